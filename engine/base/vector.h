@@ -1,0 +1,46 @@
+/* The widest float vector of the CPU level being compiled. For vector sources only. */
+#pragma once
+
+#include <string.h>
+
+#if defined(__AVX512F__)
+#define FAB_LANES 16
+#elif defined(__AVX2__)
+#define FAB_LANES 8
+#else
+#define FAB_LANES 4
+#endif
+
+#define FAB_INLINE static inline __attribute__((always_inline))
+
+typedef float FabVector __attribute__((vector_size(FAB_LANES * sizeof(float))));
+typedef int FabLaneMask __attribute__((vector_size(FAB_LANES * sizeof(int))));
+
+FAB_INLINE FabVector fab_load(const float *from)
+{
+    FabVector vector;
+    memcpy(&vector, from, sizeof vector);
+    return vector;
+}
+
+FAB_INLINE void fab_store(float *to, FabVector vector)
+{
+    memcpy(to, &vector, sizeof vector);
+}
+
+FAB_INLINE FabVector fab_splat(float value)
+{
+    return value - (FabVector){0};
+}
+
+FAB_INLINE FabVector fab_select(FabLaneMask where, FabVector yes, FabVector no)
+{
+    return (FabVector)(((FabLaneMask)yes & where) | ((FabLaneMask)no & ~where));
+}
+
+FAB_INLINE FabVector fab_max(FabVector a, FabVector b)
+{
+    for (int lane = 0; lane < FAB_LANES; lane++)
+        a[lane] = a[lane] > b[lane] ? a[lane] : b[lane];
+    return a;
+}

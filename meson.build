@@ -1,0 +1,30 @@
+project('fabricinspect', 'c',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  cc.get_supported_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wformat=2',
+    '-Wundef', '-Wvla', '-Wwrite-strings', '-Wno-unused-parameter', '-Wno-missing-field-initializers',
+    '-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd'),
+  '-DFAB_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c')
+
+root_include = include_directories('.')
+glib_dep = dependency('gio-2.0', version: '>= 2.72')
+json_dep = dependency('json-glib-1.0')
+math_dep = cc.find_library('m')
+blas_deps = [dependency('openblas', include_type: 'system'), dependency('lapacke', include_type: 'system')]
+gst_deps = [
+  dependency('gstreamer-1.0', version: '>= 1.20'),
+  dependency('gstreamer-base-1.0'),
+  dependency('gstreamer-video-1.0'),
+]
+
+subdir('engine')
+subdir('elements')
+subdir('gst-plugin')
+subdir('pipelines')
+subdir('tests')
