@@ -2,7 +2,7 @@
 engine_sources = []
 vector_sources = []
 engine_headers = []
-engine_deps = [glib_dep, math_dep, blas_deps]
+engine_deps = [glib_dep, json_dep, math_dep, blas_deps]
 
 subdir('base')
 subdir('cloth')
@@ -10,6 +10,9 @@ subdir('network')
 subdir('lowrank')
 subdir('detect')
 subdir('train')
+subdir('log')
+subdir('roll')
+subdir('ica')
 
 cpu_levels = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'

@@ -1,6 +1,14 @@
 check_dep = dependency('check')
 
+# Tests see this build's plugin through a registry of their own.
+test_env = environment({
+  'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'gst-plugin',
+  'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
+})
+
 subdir('engine')
 subdir('elements')
 subdir('pipelines')
+subdir('ica')
+subdir('roll')
 subdir('benchmarks')
