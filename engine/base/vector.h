@@ -2,6 +2,9 @@
 #pragma once
 
 #include <string.h>
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
 
 #if defined(__AVX512F__)
 #define FAB_LANES 16
@@ -40,7 +43,12 @@ FAB_INLINE FabVector fab_select(FabLaneMask where, FabVector yes, FabVector no)
 
 FAB_INLINE FabVector fab_max(FabVector a, FabVector b)
 {
-    for (int lane = 0; lane < FAB_LANES; lane++)
-        a[lane] = a[lane] > b[lane] ? a[lane] : b[lane];
-    return a;
+    /* GCC does not find the one instruction by itself. */
+#if FAB_LANES == 16
+    return _mm512_max_ps(a, b);
+#elif FAB_LANES == 8
+    return _mm256_max_ps(a, b);
+#else
+    return fab_select(a > b, a, b);
+#endif
 }

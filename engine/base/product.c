@@ -1,0 +1,92 @@
+#include "product.h"
+
+#include "vector.h"
+
+#define VECTORS (FAB_PRODUCT_COLUMNS / FAB_LANES)
+
+/* As many rows as leave registers for one row of b and one value of a. */
+#if FAB_LANES == 16
+#define TILE_ROWS 12
+#elif FAB_LANES == 8 || defined(__aarch64__)
+#define TILE_ROWS 6
+#else
+#define TILE_ROWS 2
+#endif
+
+#define UNROLLED _Pragma("GCC unroll 16")
+
+typedef FabVector Tile[TILE_ROWS][VECTORS];
+
+FAB_INLINE void start_tile(const FabProduct *p, gssize row, int column, int rows, Tile sums)
+{
+    UNROLLED for (int v = 0; v < VECTORS; v++)
+    {
+        int at = column + v * FAB_LANES;
+        FabVector bias = p->bias ? fab_load(p->bias + at) : fab_splat(0);
+        UNROLLED for (int m = 0; m < rows; m++) sums[m][v] = bias;
+        if (p->add) {
+            UNROLLED for (int m = 0; m < rows; m++) sums[m][v] +=
+                fab_load(p->add + (row + m) * p->columns + at);
+        }
+    }
+}
+
+FAB_INLINE void finish_tile(const FabProduct *p, gssize row, int column, int rows, Tile sums)
+{
+    const gssize columns = p->columns;
+    const FabFinish finish = p->finish;
+    float *c = p->c + (finish >= FAB_FINISH_POOL_FIRST ? row / 2 : row) * columns + column;
+
+    if (finish == FAB_FINISH_STORE || finish == FAB_FINISH_RELU) {
+        FabVector floor = fab_splat(finish == FAB_FINISH_RELU ? 0 : -G_MAXFLOAT);
+        UNROLLED for (int m = 0; m < rows; m++) UNROLLED for (int v = 0; v < VECTORS; v++)
+            fab_store(c + m * columns + v * FAB_LANES, fab_max(floor, sums[m][v]));
+        return;
+    }
+    UNROLLED for (int m = 0; m + 1 < rows; m += 2) UNROLLED for (int v = 0; v < VECTORS; v++)
+    {
+        float *to = c + m / 2 * columns + v * FAB_LANES;
+        FabVector floor = finish == FAB_FINISH_POOL_SECOND ? fab_load(to) : fab_splat(0);
+        fab_store(to, fab_max(floor, fab_max(sums[m][v], sums[m + 1][v])));
+    }
+}
+
+FAB_INLINE void multiply_tile(const FabProduct *p, gssize row, int column, int rows)
+{
+    const gssize a_row = p->a_row, a_step = p->a_step, columns = p->columns;
+    Tile sums;
+
+    start_tile(p, row, column, rows, sums);
+    for (int run = 0; run < p->runs; run++) {
+        const float *a = p->a + run * p->a_run + row * a_row;
+        const float *b = p->b + run * p->b_run + column;
+        _Pragma("GCC unroll 2") for (int k = p->depth; k > 0; k--, a += a_step, b += columns)
+        {
+            FabVector weights[VECTORS];
+            UNROLLED for (int v = 0; v < VECTORS; v++) weights[v] = fab_load(b + v * FAB_LANES);
+            UNROLLED for (int m = 0; m < rows; m++) UNROLLED for (int v = 0; v < VECTORS; v++)
+                sums[m][v] += a[m * a_row] * weights[v];
+        }
+    }
+    finish_tile(p, row, column, rows, sums);
+}
+
+FAB_INLINE gssize multiply_rows(const FabProduct *p, gssize row, int rows)
+{
+    for (; row + rows <= p->rows; row += rows)
+        for (int column = 0; column < p->columns; column += FAB_PRODUCT_COLUMNS)
+            multiply_tile(p, row, column, rows);
+    return row;
+}
+
+static void multiply(const FabProduct *product)
+{
+    const FabProduct p = *product; /* a copy that stores through c cannot touch */
+    gssize row = multiply_rows(&p, 0, TILE_ROWS);
+    if (TILE_ROWS > 4)
+        row = multiply_rows(&p, row, MIN(4, TILE_ROWS));
+    row = multiply_rows(&p, row, 2);
+    multiply_rows(&p, row, 1);
+}
+
+const FabProductKernel FAB_CPU_NAME(fab_product_kernel) = {multiply};
