@@ -1,0 +1,201 @@
+#include "flaw.h"
+
+#include "noise.h"
+
+typedef enum {
+    SPECK,
+    BLOT,
+    LINE,
+    THREAD,
+    BAR,
+} Shape;
+
+static void draw_shape(FabBlemish *b, FabRandom *random, const FabSurface *surface, Shape shape)
+{
+    float yarn = MAX(1, surface->period / 6);
+
+    b->angle = surface->angle + (fab_chance(random, 0.5F) ? (float)G_PI_2 : 0);
+    b->softness = fab_uniform(random, 0.5F, 1.2F);
+    b->bend_size = fab_log_uniform(random, 25, 120);
+    switch (shape) {
+    case SPECK:
+        b->half_width = fab_uniform(random, 1.4F, 3.5F) * yarn;
+        b->half_length = b->half_width * fab_log_uniform(random, 1, 2.5F);
+        break;
+    case BLOT:
+        b->half_width = fab_log_uniform(random, 4, 40) * sqrtf(yarn);
+        b->half_length = b->half_width * fab_log_uniform(random, 1, 2.2F);
+        b->softness = fab_log_uniform(random, 0.6F, 0.6F * b->half_width);
+        break;
+    case LINE:
+        b->half_width = MAX(0.8F, surface->period * fab_uniform(random, 0.3F, 1));
+        b->half_length = fab_log_uniform(random, 8 + 3 * b->half_width, 400);
+        b->bend = fab_uniform(random, 0, 0.012F) * b->bend_size;
+        break;
+    case THREAD:
+        b->half_width = fab_log_uniform(random, 0.7F, 3) * sqrtf(yarn);
+        b->half_length = fab_log_uniform(random, 10, 140);
+        b->bend = fab_uniform(random, 0, 0.25F) * b->bend_size;
+        break;
+    case BAR:
+        b->half_width = fab_log_uniform(random, 4, 28) * sqrtf(yarn);
+        b->half_length = fab_log_uniform(random, 1.5F * b->half_width, 300);
+        break;
+    }
+    b->round = shape == SPECK || shape == BLOT;
+    b->ragged = fab_uniform(random, 0, b->round ? 0.35F : 0.15F);
+    b->patchy = shape != SPECK && fab_chance(random, 0.3F) ? fab_uniform(random, 0.1F, 0.4F) : 0;
+    if (shape == THREAD || (b->round && fab_chance(random, 0.6F)))
+        b->angle = fab_uniform(random, 0, (float)G_PI);
+}
+
+/* The least change of shade that stands out from sound cloth, over a flaw of this shape. */
+static float faintest_tone(const FabBlemish *b, const FabSurface *surface)
+{
+    float area = 3.5F * b->half_width * MIN(b->half_length, 40);
+    float pixels = surface->spread * (0.22F + 4.5F * sqrtf(MAX(1, surface->period / 4) / area));
+    float yarns = 4 * surface->streak * MIN(1, sqrtf(surface->period / b->half_width));
+    return sqrtf(fab_square(pixels) + fab_square(yarns) + fab_square(4 * surface->mottle) +
+                 fab_square(0.035F));
+}
+
+static FabFault draw_fault(FabRandom *random, const FabSurface *surface, Shape shape)
+{
+    /* Faults of structure cannot be seen where the structure cannot. */
+    gboolean regular = surface->spread > 0.06F && surface->spread > 4 * surface->streak;
+
+    if (shape == SPECK || shape == THREAD)
+        return fab_chance(random, 0.5F)                      ? FAB_FAULT_COVER
+               : shape == THREAD && fab_chance(random, 0.3F) ? FAB_FAULT_CREASE
+                                                             : FAB_FAULT_STAIN;
+    if (regular && fab_chance(random, 0.55F))
+        return FAB_FAULT_SHIFT + fab_random_below(random, 4);
+    return fab_chance(random, 0.55F)             ? FAB_FAULT_STAIN
+           : regular && fab_chance(random, 0.5F) ? FAB_FAULT_DYE
+                                                 : FAB_FAULT_COVER;
+}
+
+FabBlemish fab_blemish_random(FabRandom *random, const FabSurface *surface, int size)
+{
+    static const Shape shapes[] = {SPECK, SPECK, SPECK, BLOT,   BLOT, BLOT,
+                                   LINE,  LINE,  LINE,  THREAD, BAR,  BAR};
+    Shape shape = shapes[fab_random_below(random, G_N_ELEMENTS(shapes))];
+    FabBlemish b = {.seed = (guint32)fab_random_bits(random), .texture = 1};
+
+    b.x = fab_uniform(random, 0, (float)size);
+    b.y = fab_uniform(random, 0, (float)size);
+    draw_shape(&b, random, surface, shape);
+    b.fault = draw_fault(random, surface, shape);
+    b.across = fab_chance(random, 0.5F);
+    b.tone = faintest_tone(&b, surface) * (fab_chance(random, 0.6F) ? -1.0F : 1.0F);
+    b.tone *= fab_log_uniform(random, 1, fab_chance(random, 0.2F) ? 10 : 2.5F);
+    b.tone = CLAMP(b.tone, -3, 1.3F);
+
+    if (b.fault == FAB_FAULT_COVER)
+        b.texture = fab_uniform(random, 0, 0.4F);
+    if (b.fault == FAB_FAULT_DYE)
+        b.amount = fab_uniform(random, 0.5F, 1);
+    if (b.fault == FAB_FAULT_SHIFT || b.fault == FAB_FAULT_TANGLE)
+        b.amount = surface->period * fab_uniform(random, 0.6F, 1.4F);
+    if (b.fault == FAB_FAULT_DENSITY)
+        b.amount = powf(fab_uniform(random, 1.35F, 2.2F), fab_random_sign(random));
+    if (b.fault == FAB_FAULT_SHIFT) /* the middle of a wide one would be sound cloth */
+        b.half_width = MIN(b.half_width, 3 + surface->period);
+    if (b.fault >= FAB_FAULT_DYE)
+        b.softness = MIN(b.softness, 2);
+    if (b.fault >= FAB_FAULT_SHIFT) {
+        b.tone = 0.35F * surface->spread * fab_normal(random);
+        b.texture = fab_log_uniform(random, 0.7F, 1.4F);
+    }
+    return b;
+}
+
+FabBlemish fab_blemish_plain(const FabFlaw *flaw, const FabSurface *surface)
+{
+    gboolean hole = flaw->kind == FAB_FLAW_HOLE, stain = flaw->kind == FAB_FLAW_STAIN;
+    return (FabBlemish){
+        .x = flaw->x + (flaw->width - 1) / 2.0,
+        .y = (double)flaw->y + (flaw->height - 1) / 2.0,
+        .half_length = (float)flaw->width / 2,
+        .half_width = (float)flaw->height / 2,
+        .round = flaw->kind <= FAB_FLAW_HOLE,
+        .bend_size = 1,
+        .softness = stain ? 2 : 0.5F,
+        .fault = stain ? FAB_FAULT_STAIN : FAB_FAULT_COVER,
+        .tone = hole ? 1.3F : -0.5F - (stain ? 1.5F : 3) * surface->spread,
+        .texture = stain ? 1 : 0,
+    };
+}
+
+/* 1 inside the flaw, falling to 0 across its outline. */
+static float coverage(const FabBlemish *b, float along, float across)
+{
+    float outside = 0;
+
+    if (b->round)
+        outside =
+            (sqrtf(fab_square(along / b->half_length) + fab_square(across / b->half_width)) - 1) *
+            MIN(b->half_width, b->half_length);
+    else
+        outside = MAX(fabsf(across) - b->half_width, fabsf(along) - b->half_length);
+    if (outside > b->softness + 2.5F * b->ragged * b->half_width)
+        return 0;
+    float size = 1 + 0.7F * b->half_width;
+    outside += b->ragged * b->half_width * fab_noise(b->seed, along / size, across / size);
+    return fab_ease(CLAMP(0.5F - outside / (2 * b->softness), 0, 1));
+}
+
+/* The sound cloth's place that a fault of structure shows at (along, across). */
+static void displace(const FabBlemish *b, float period, float *along, float *across)
+{
+    float *moved = b->across ? across : along;
+    float s = *along / (1.3F * period + 1), t = *across / (1.3F * period + 1);
+
+    if (b->fault == FAB_FAULT_SHIFT) {
+        *along += b->amount;
+    } else if (b->fault == FAB_FAULT_TANGLE) {
+        *along += b->amount * fab_noise(b->seed + 2, s, t);
+        *across += b->amount * fab_noise(b->seed + 3, s, t);
+    } else {
+        *moved *= b->fault == FAB_FAULT_DENSITY ? b->amount : 0.08F;
+    }
+}
+
+static float faulty_shade(const FabBlemish *b, float sound, float across)
+{
+    float shade = fab_mix(1, sound, b->texture);
+
+    if (b->fault == FAB_FAULT_DYE)
+        return (sound > 1) == (b->tone < 0) ? fab_mix(sound, 2 - sound, b->amount) : sound;
+    if (b->fault == FAB_FAULT_CREASE)
+        return shade * expf(b->tone * CLAMP(2 * across / b->half_width, -1, 1));
+    return shade * expf(b->tone);
+}
+
+void fab_blemish_paint(const FabBlemish *b, const FabSurface *surface, gint64 y, int width,
+                       float *reflectance, float *cover)
+{
+    const float cosine = cosf(b->angle), sine = sinf(b->angle), dy = (float)((double)y - b->y);
+    const float slack = b->softness + b->half_width * 2.5F * b->ragged + 2.5F * b->bend;
+
+    for (int x = 0; x < width; x++) {
+        float dx = (float)(x - b->x);
+        float along = cosine * dx + sine * dy, across = cosine * dy - sine * dx;
+        if (fabsf(across) > b->half_width + slack || fabsf(along) > b->half_length + 3 * slack)
+            continue;
+        float bent = across + b->bend * fab_noise_along(b->seed + 1, 0, along / b->bend_size);
+        float inside = coverage(b, along, bent), sound = reflectance[x];
+        if (inside <= 0)
+            continue;
+        if (cover)
+            cover[x] = inside;
+        float size = 2 + surface->period;
+        inside *= MIN(1, 1 + b->patchy * fab_noise(b->seed + 4, along / size / 2, across / size));
+        if (b->fault >= FAB_FAULT_SHIFT) {
+            displace(b, surface->period, &along, &across);
+            sound = surface->at(surface, b->x + cosine * along - sine * across,
+                                b->y + sine * along + cosine * across);
+        }
+        reflectance[x] = fab_mix(reflectance[x], MAX(faulty_shade(b, sound, bent), 0.02F), inside);
+    }
+}

@@ -1,0 +1,232 @@
+#include "weave.h"
+
+#include "noise.h"
+
+static int wrap(gint64 index, int count)
+{
+    int rest = (int)(index % count);
+    return rest < 0 ? rest + count : rest;
+}
+
+static float arch(float share)
+{
+    return 4 * share * (1 - share);
+}
+
+static float woven_shade(const FabCloth *cloth, const gint64 yarn[2], const float within[2],
+                         int *top)
+{
+    int place[2] = {wrap(yarn[0], cloth->repeat[0]), wrap(yarn[1], cloth->repeat[1])};
+    *top = cloth->raised[place[0]][place[1]];
+    float body = arch(within[*top]) * (1 - cloth->crimp + cloth->crimp * arch(within[!*top]));
+    return (1 - cloth->gap + cloth->gap * body) * cloth->dye[*top][place[*top]];
+}
+
+/* Each wale is a column of Vs. */
+static float knitted_shade(const FabCloth *cloth, const gint64 yarn[2], const float within[2])
+{
+    float leg = fabsf(2 * within[0] - 1), along = within[1] + (0.5F + cloth->crimp) * leg;
+    float body = arch(leg) * (0.3F + 0.7F * arch(along - (float)fab_floor(along)));
+    return (1 - cloth->gap + cloth->gap * body) * cloth->dye[0][wrap(yarn[0], cloth->repeat[0])];
+}
+
+static float motif_shade(const FabCloth *cloth, double u, double v)
+{
+    double t = v / cloth->motif_pitch[1], s = u / cloth->motif_pitch[0] + cloth->motif_skew * t;
+    float x = (float)(s - (double)fab_floor(s)) * (FAB_MOTIF_SIZE - 0.001F);
+    float y = (float)(t - (double)fab_floor(t)) * (FAB_MOTIF_SIZE - 0.001F);
+    const float *above = &cloth->motif[(int)y][(int)x], *below = &cloth->motif[(int)y + 1][(int)x];
+
+    x -= (float)(int)x;
+    return fab_mix(fab_mix(above[0], above[1], x), fab_mix(below[0], below[1], x),
+                   y - (float)(int)y);
+}
+
+/* The regular part of the cloth. `uneven` gets what the yarn on top adds to it. */
+static float draft_shade(const FabCloth *cloth, double u, double v, float *uneven)
+{
+    const guint32 seed = cloth->seed;
+    double at[2] = {u / cloth->pitch[0], v / cloth->pitch[1]};
+    gint64 yarn[2];
+    float within[2], shade = 0;
+    int top = 0;
+
+    for (int way = 0; way < 2; way++) {
+        at[way] += cloth->spacing * fab_noise_along(seed + 1, way, at[way] / 2);
+        yarn[way] = fab_floor(at[way]);
+        within[way] = (float)(at[way] - (double)yarn[way]);
+    }
+    if (cloth->weave == FAB_WEAVE_FELT) {
+        shade = 1 + 0.3F * fab_noise(seed + 2, at[0], at[1]);
+        top = fab_lattice(seed + 3, yarn[0], yarn[1]) > 0;
+    } else if (cloth->weave == FAB_WEAVE_KNIT) {
+        shade = knitted_shade(cloth, yarn, within);
+        top = 1;
+    } else {
+        shade = woven_shade(cloth, yarn, within, &top);
+    }
+    float thickness =
+        fab_noise_along(seed + 4 + top, yarn[top],
+                        at[!top] / cloth->slub_length + fab_lattice(seed + 6, yarn[top], top));
+    *uneven = cloth->uneven[top] * thickness * (1 + cloth->slubby * thickness) +
+              cloth->fuzz * fab_lattice(seed + 7, yarn[0], yarn[1]);
+    if (cloth->motif_strength > 0)
+        shade *= 1 + cloth->motif_strength * motif_shade(cloth, u, v);
+    return shade;
+}
+
+static float reflectance(const FabSurface *surface, double x, double y)
+{
+    const FabCloth *cloth = (const FabCloth *)surface;
+    const guint32 seed = cloth->seed;
+    double u = cloth->cosine * x + cloth->sine * y, v = cloth->cosine * y - cloth->sine * x;
+    double wide = 1 / cloth->bow_size, close = 1 / (2.5 * surface->period);
+    float uneven = 0;
+
+    u += cloth->bow * fab_noise(seed + 8, u * wide, v * wide) +
+         cloth->jitter * fab_noise(seed + 9, u * close, v * close);
+    v += cloth->bow * fab_noise(seed + 10, u * wide, v * wide) +
+         cloth->jitter * fab_noise(seed + 11, u * close, v * close);
+    float shade = 1 + cloth->gain * (draft_shade(cloth, u, v, &uneven) - cloth->mean);
+    double fibre = 1 / cloth->grain_size, patch = 1 / cloth->mottle_size;
+    shade *= 1 + uneven + cloth->grain * fab_noise(seed + 12, u * fibre, v * fibre) +
+             cloth->mottle * fab_noise(seed + 13, (u + v) * patch, (u - v) * patch);
+    return MAX(shade, 0.03F);
+}
+
+static void draw_draft(FabCloth *cloth, FabRandom *random)
+{
+    gboolean dobby = cloth->weave == FAB_WEAVE_PATTERNED && fab_chance(random, 0.5F);
+    int repeat = cloth->weave == FAB_WEAVE_TWILL ? 3 + fab_random_below(random, 4) : 2;
+    int step = 1 + fab_random_below(random, repeat - 1);
+    int floats = 1 + fab_random_below(random, repeat - 1);
+    gboolean checked = dobby && fab_chance(random, 0.5F);
+    float contrast = fab_chance(random, 0.6F) ? fab_uniform(random, 0.4F, 1) : 1;
+
+    if (checked) /* colour and weave, such as houndstooth */
+        repeat = 2 + 2 * fab_random_below(random, 2);
+    for (int way = 0; way < 2; way++)
+        cloth->repeat[way] = checked ? 4 + 4 * fab_random_below(random, 2)
+                             : dobby ? 3 + fab_random_below(random, 6)
+                                     : repeat;
+    for (int i = 0; i < FAB_MAX_REPEAT; i++) {
+        for (int j = 0; j < FAB_MAX_REPEAT; j++)
+            cloth->raised[i][j] = checked ? (i + j) % repeat < repeat / 2
+                                  : dobby ? (i + j) % 2 != fab_chance(random, 0.3F)
+                                          : (i + step * j) % repeat < floats;
+        for (int way = 0; way < 2; way++)
+            cloth->dye[way][i] = checked ? (2 * i < cloth->repeat[way] ? 1 : 0.2F)
+                                 : way   ? contrast
+                                         : 1;
+    }
+    cloth->gap = fab_uniform(random, checked ? 0.1F : 0.3F, checked ? 0.6F : 1);
+    cloth->crimp = fab_uniform(random, 0.1F, 0.9F);
+    if (dobby && cloth->surface.period > 7)
+        cloth->surface.period = fab_uniform(random, 2, 7);
+    if (cloth->weave == FAB_WEAVE_PATTERNED && !dobby)
+        cloth->motif_strength = fab_log_uniform(random, 0.25F, 0.95F);
+}
+
+/* A few harmonics of one lattice, cut softly or sharply into figure and ground. */
+static void draw_motif(FabCloth *cloth, FabRandom *random)
+{
+    float period = fab_log_uniform(random, 8, 44), sharpness = fab_log_uniform(random, 0.6F, 6);
+    float bias = fab_uniform(random, -0.8F, 0.8F);
+    int waves = 2 + fab_random_below(random, 6), highest = period < 14 ? 1 : period < 24 ? 2 : 3;
+
+    for (int wave = 0; wave < waves; wave++) {
+        int across = wave == 0 ? 1 : fab_random_below(random, 2 * highest + 1) - highest;
+        int along = wave == 1 ? 1 : fab_random_below(random, highest + 1);
+        float phase = fab_uniform(random, 0, 1), height = fab_uniform(random, 0.4F, 1);
+        float table[FAB_MOTIF_SIZE];
+        for (int i = 0; i < FAB_MOTIF_SIZE; i++)
+            table[i] = height * cosf(2 * (float)G_PI * ((float)i / FAB_MOTIF_SIZE + phase));
+        for (int y = 0; y <= FAB_MOTIF_SIZE; y++)
+            for (int x = 0; x <= FAB_MOTIF_SIZE; x++)
+                cloth->motif[y][x] += table[wrap(across * x + along * y, FAB_MOTIF_SIZE)];
+    }
+    for (int y = 0; y <= FAB_MOTIF_SIZE; y++)
+        for (int x = 0; x <= FAB_MOTIF_SIZE; x++)
+            cloth->motif[y][x] =
+                tanhf(sharpness * (1.5F * cloth->motif[y][x] / sqrtf((float)waves) + bias));
+    for (int way = 0; way < 2; way++)
+        cloth->motif_pitch[way] = period * fab_uniform(random, 0.8F, 1.25F);
+    cloth->motif_skew = fab_chance(random, 0.3F) ? 0.5F : 0;
+}
+
+static void draw_irregularity(FabCloth *cloth, FabRandom *random, float contrast)
+{
+    float period = cloth->surface.period;
+    /* Finer yarns blur into one another, and what is left to see is their unevenness. */
+    float rough = contrast * fab_log_uniform(random, 0.12F, period < 3.5F ? 1.2F : 0.5F);
+
+    rough = MIN(rough, 0.16F);
+    cloth->bow_size = fab_log_uniform(random, 40, 160);
+    cloth->bow = fab_uniform(random, 0, 0.022F) * cloth->bow_size;
+    cloth->jitter = fab_uniform(random, 0, 0.1F) * MIN(period, 10);
+    cloth->spacing = fab_uniform(random, 0, 0.1F);
+    for (int way = 0; way < 2; way++)
+        cloth->uneven[way] = rough * fab_uniform(random, 0.1F, 1);
+    cloth->slub_length = fab_log_uniform(random, 4, 150);
+    cloth->slubby = fab_chance(random, 0.4F) ? fab_uniform(random, -0.5F, 0.5F) : 0;
+    cloth->fuzz = rough * fab_uniform(random, 0.1F, 1);
+    cloth->grain = rough * fab_uniform(random, 0.3F, 1.2F);
+    cloth->grain_size = fab_log_uniform(random, 1, 3);
+    cloth->mottle = MIN(rough * fab_uniform(random, 0, 0.45F), 0.03F);
+    cloth->mottle_size = fab_log_uniform(random, 6, 50);
+}
+
+static void set_contrast(FabCloth *cloth, FabRandom *random, float contrast)
+{
+    const int samples = 1024;
+    float sum = 0, squares = 0, unused = 0;
+
+    for (int i = 0; i < samples; i++) {
+        double u = fab_uniform(random, 0, 1000), v = fab_uniform(random, 0, 1000);
+        float shade = draft_shade(cloth, u, v, &unused);
+        sum += shade;
+        squares += shade * shade;
+    }
+    cloth->mean = sum / (float)samples;
+    float deviation = sqrtf(MAX(squares / (float)samples - fab_square(cloth->mean), 1e-6F));
+    cloth->gain = MIN(contrast / deviation, 1.1F / cloth->mean);
+
+    float uneven = MAX(cloth->uneven[0], cloth->uneven[1]);
+    cloth->surface.spread = sqrtf(fab_square(cloth->gain * deviation) + fab_square(uneven) +
+                                  fab_square(cloth->fuzz) + fab_square(cloth->grain));
+    cloth->surface.streak = 0.5F * uneven * (1 + 2 * fabsf(cloth->slubby));
+    cloth->surface.mottle = cloth->mottle;
+}
+
+void fab_cloth_init(FabCloth *cloth, FabRandom *random, FabWeave weave, float yarn_size)
+{
+    static const FabWeave mixture[] = {
+        FAB_WEAVE_PLAIN,     FAB_WEAVE_PLAIN,     FAB_WEAVE_PLAIN, FAB_WEAVE_TWILL,
+        FAB_WEAVE_TWILL,     FAB_WEAVE_KNIT,      FAB_WEAVE_FELT,  FAB_WEAVE_PATTERNED,
+        FAB_WEAVE_PATTERNED, FAB_WEAVE_PATTERNED,
+    };
+    *cloth = (FabCloth){.surface.at = reflectance, .seed = (guint32)fab_random_bits(random)};
+    cloth->weave = weave ? weave : mixture[fab_random_below(random, G_N_ELEMENTS(mixture))];
+
+    gboolean patterned = cloth->weave == FAB_WEAVE_PATTERNED;
+    gboolean coarse = !patterned && cloth->weave != FAB_WEAVE_FELT && fab_chance(random, 0.2F);
+    cloth->surface.period =
+        coarse ? fab_log_uniform(random, 7, 40) : fab_log_uniform(random, 1.7F, 7);
+    draw_draft(cloth, random);
+    if (yarn_size > 0)
+        cloth->surface.period = yarn_size;
+    for (int way = 0; way < 2; way++)
+        cloth->pitch[way] = cloth->surface.period * fab_uniform(random, 0.8F, 1.25F);
+
+    cloth->surface.angle =
+        fab_chance(random, 0.3F) ? fab_uniform(random, 0, (float)G_PI) : 0.02F * fab_normal(random);
+    cloth->cosine = cosf(cloth->surface.angle);
+    cloth->sine = sinf(cloth->surface.angle);
+
+    float contrast = patterned ? fab_log_uniform(random, 0.12F, 0.9F)
+                               : fab_log_uniform(random, coarse ? 0.08F : 0.025F, 0.6F);
+    if (cloth->motif_strength > 0)
+        draw_motif(cloth, random);
+    draw_irregularity(cloth, random, contrast);
+    set_contrast(cloth, random, contrast);
+}
