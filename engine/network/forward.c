@@ -1,0 +1,191 @@
+#include "forward.h"
+
+#include "engine/base/numbers.h"
+#include "resample.h"
+
+#define TASKS_A_THREAD 16
+
+FabProduct fab_convolution_row(const FabTensor *in, int y, const float *weights, int channels,
+                               int kernel, int stride)
+{
+    int padding = (kernel - stride) / 2, depth = kernel * in->channels;
+    return (FabProduct){
+        .rows = in->width / stride,
+        .columns = channels,
+        .runs = kernel,
+        .depth = depth,
+        .a = fab_tensor_at(in, -padding, y * stride - padding),
+        .a_run = in->stride,
+        .a_row = (gssize)stride * in->channels,
+        .a_step = 1,
+        .b = weights,
+        .b_run = (gssize)depth * channels,
+    };
+}
+
+void fab_layer_run_row(const FabLayer *layer, const float *parameters, const FabTensor *tensors,
+                       int y, FabFinish finish, float *out)
+{
+    const FabResamplers *resample = FAB_CPU_PICK(fab_resamplers);
+    const FabTensor *in = &tensors[layer->input];
+
+    if (layer->kind == FAB_LAYER_SHRINK) {
+        resample->shrink(in, y, out);
+    } else if (layer->kind == FAB_LAYER_MAX_POOL) {
+        resample->max_pool(in, y, out);
+    } else if (layer->kind == FAB_LAYER_ENLARGE) {
+        resample->enlarge(in, y, out);
+    } else {
+        FabProduct product = fab_convolution_row(in, y, parameters + layer->weights,
+                                                 layer->channels, layer->kernel, layer->stride);
+        product.bias = parameters + layer->biases;
+        product.add = layer->add ? fab_tensor_at(&tensors[layer->add], 0, y) : NULL;
+        product.c = out;
+        product.finish = finish;
+        fab_multiply(&product);
+    }
+}
+
+/* Layers run in stages. Within a stage, each row goes through all layers while it is in cache. */
+typedef enum {
+    KEPT_WHOLE,
+    KEPT_ROW,     /* only its own stage reads it, so each thread keeps one row */
+    KEPT_NOTHING, /* a convolution that is pooled as it leaves the registers */
+    KEPT_BY_CALLER,
+} Kept;
+
+typedef struct {
+    const FabModel *model;
+    FabTensor tensors[FAB_MAX_LAYERS];
+    Kept kept[FAB_MAX_LAYERS];
+    int stage[FAB_MAX_LAYERS];       /* the first layer of its stage */
+    int last_reader[FAB_MAX_LAYERS]; /* or itself */
+    gsize offset[FAB_MAX_LAYERS], size[FAB_MAX_LAYERS];
+    int first, end, rows_a_task; /* the stage that is running */
+} Plan;
+
+static gboolean is_pooled_at_once(const Plan *plan, int i)
+{
+    const FabLayer *layers = plan->model->network.layers;
+    return plan->kept[i] != KEPT_BY_CALLER && plan->last_reader[i] == i + 1 &&
+           layers[i].kind == FAB_LAYER_RELU && layers[i + 1].kind == FAB_LAYER_MAX_POOL &&
+           layers[i + 1].input == i;
+}
+
+/* A layer joins the running stage if it needs no other rows of it than its own. */
+static gboolean joins_stage(const Plan *plan, int i)
+{
+    const FabLayer *layers = plan->model->network.layers;
+    if (plan->kept[i - 1] == KEPT_NOTHING)
+        return TRUE;
+    return i > 1 && plan->kept[i] != KEPT_NOTHING && layers[i].scale == layers[i - 1].scale &&
+           (layers[i].kernel == 1 || layers[i].input < plan->stage[i - 1]);
+}
+
+static void plan_stages(Plan *plan)
+{
+    const FabNetwork *network = &plan->model->network;
+
+    for (int i = 1; i < network->count; i++) {
+        const FabLayer *layer = &network->layers[i];
+        plan->last_reader[i] = plan->last_reader[layer->input] = plan->last_reader[layer->add] = i;
+    }
+    for (int i = 1; i < network->count; i++) {
+        if (is_pooled_at_once(plan, i))
+            plan->kept[i] = KEPT_NOTHING;
+        plan->stage[i] = joins_stage(plan, i) ? plan->stage[i - 1] : i;
+    }
+    for (int i = 1; i < network->count; i++)
+        if (plan->kept[i] == KEPT_WHOLE && plan->stage[plan->last_reader[i]] == plan->stage[i])
+            plan->kept[i] = KEPT_ROW;
+}
+
+/* Gives each layer the lowest place that no layer still needed has. Returns the floats in all. */
+static gsize plan_memory(Plan *plan, int threads)
+{
+    gsize total = 0;
+    for (int i = 1; i < plan->model->network.count; i++) {
+        if (plan->kept[i] == KEPT_WHOLE)
+            plan->size[i] = fab_tensor_floats(&plan->tensors[i]);
+        else if (plan->kept[i] == KEPT_ROW)
+            plan->size[i] = (gsize)plan->tensors[i].stride * threads;
+        for (int other = 1; other < i; other++)
+            if (plan->last_reader[other] >= plan->stage[i] &&
+                plan->offset[other] < plan->offset[i] + plan->size[i] &&
+                plan->offset[i] < plan->offset[other] + plan->size[other]) {
+                plan->offset[i] = plan->offset[other] + plan->size[other];
+                other = 0;
+            }
+        total = MAX(total, plan->offset[i] + plan->size[i]);
+    }
+    return total;
+}
+
+static void run_stage_row(const Plan *plan, const FabTensor *tensors, int y)
+{
+    const float *parameters = plan->model->parameters;
+
+    for (int i = plan->first; i < plan->end; i++) {
+        const FabLayer *layer = &plan->model->network.layers[i];
+        if (plan->kept[i] == KEPT_NOTHING) {
+            float *out = fab_tensor_at(&tensors[++i], 0, y);
+            fab_layer_run_row(layer, parameters, tensors, 2 * y, FAB_FINISH_POOL_FIRST, out);
+            fab_layer_run_row(layer, parameters, tensors, 2 * y + 1, FAB_FINISH_POOL_SECOND, out);
+        } else {
+            fab_layer_run_row(layer, parameters, tensors, y,
+                              layer->kind == FAB_LAYER_RELU ? FAB_FINISH_RELU : FAB_FINISH_STORE,
+                              fab_tensor_at(&tensors[i], 0, y));
+        }
+    }
+}
+
+static void run_stage_rows(gpointer data, int task, int worker)
+{
+    const Plan *plan = data;
+    FabTensor tensors[FAB_MAX_LAYERS];
+    int end = MIN((task + 1) * plan->rows_a_task, plan->tensors[plan->end - 1].height);
+
+    memcpy(tensors, plan->tensors, plan->end * sizeof *tensors);
+    for (int i = plan->first; i < plan->end; i++)
+        if (plan->kept[i] == KEPT_ROW) {
+            tensors[i].data += worker * tensors[i].stride;
+            tensors[i].stride = 0;
+        }
+    for (int y = task * plan->rows_a_task; y < end; y++)
+        run_stage_row(plan, tensors, y);
+}
+
+void fab_model_run(const FabModel *model, const FabTensor *image,
+                   const FabTensor outputs[FAB_LEVELS], FabScratch *scratch, FabWorkers *workers)
+{
+    const FabNetwork *network = &model->network;
+    Plan plan = {.model = model, .tensors = {*image}, .kept = {KEPT_BY_CALLER}};
+    int threads = fab_workers_count(workers);
+
+    for (int i = 1; i < network->count; i++) {
+        const FabLayer *layer = &network->layers[i];
+        plan.tensors[i] = fab_tensor_shape(image->width / layer->scale,
+                                           image->height / layer->scale, layer->channels);
+    }
+    for (int level = 0; level < FAB_LEVELS; level++) {
+        plan.tensors[network->outputs[level]] = outputs[level];
+        plan.kept[network->outputs[level]] = KEPT_BY_CALLER;
+    }
+    plan_stages(&plan);
+    float *memory = fab_scratch_floats(scratch, plan_memory(&plan, threads));
+
+    for (plan.first = plan.end = 1; plan.first < network->count; plan.first = plan.end) {
+        for (; plan.end < network->count && plan.stage[plan.end] == plan.first; plan.end++) {
+            FabTensor *tensor = &plan.tensors[plan.end];
+            if (plan.kept[plan.end] == KEPT_ROW) {
+                tensor->data = memory + plan.offset[plan.end];
+            } else if (plan.kept[plan.end] == KEPT_WHOLE) {
+                fab_tensor_place(tensor, memory + plan.offset[plan.end]);
+                fab_tensor_clear_padding(tensor);
+            }
+        }
+        int rows = plan.tensors[plan.end - 1].height;
+        plan.rows_a_task = fab_divide_up(rows, threads * TASKS_A_THREAD);
+        fab_workers_run(workers, fab_divide_up(rows, plan.rows_a_task), run_stage_rows, &plan);
+    }
+}

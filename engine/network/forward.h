@@ -1,0 +1,19 @@
+/* Runs a network. */
+#pragma once
+
+#include "engine/base/product.h"
+#include "engine/base/workers.h"
+#include "layers.h"
+#include "tensor.h"
+
+/* The product that makes row y of a convolution of `in`, less its bias, add, c and finish. */
+FabProduct fab_convolution_row(const FabTensor *in, int y, const float *weights, int channels,
+                               int kernel, int stride);
+
+/* Row y of one layer. `tensors` has the layers that it reads. */
+void fab_layer_run_row(const FabLayer *layer, const float *parameters, const FabTensor *tensors,
+                       int y, FabFinish finish, float *out);
+
+/* `image`'s sides are multiples of FAB_MAX_SCALE, and `outputs` are placed by the caller. */
+void fab_model_run(const FabModel *model, const FabTensor *image,
+                   const FabTensor outputs[FAB_LEVELS], FabScratch *scratch, FabWorkers *workers);

@@ -1,0 +1,19 @@
+/* The layers without weights, a row of output at a time. */
+#pragma once
+
+#include "engine/base/cpu.h"
+#include "tensor.h"
+
+typedef struct {
+    void (*shrink)(const FabTensor *in, int y, float *out);
+    void (*max_pool)(const FabTensor *in, int y, float *out);
+    void (*enlarge)(const FabTensor *in, int y, float *out);
+} FabResamplers;
+
+FAB_CPU_DECLARE(FabResamplers, fab_resamplers);
+
+/* Enlarging mixes three parts of position / 2 with one part of this neighbour. */
+static inline int fab_enlarge_neighbour(int position, int input_size)
+{
+    return CLAMP(position / 2 + (position % 2 ? 1 : -1), 0, input_size - 1);
+}
