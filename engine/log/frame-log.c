@@ -1,0 +1,263 @@
+#include "frame-log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <json-glib/json-glib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tally.h"
+
+struct FabFrameLog {
+    char *path;
+    int fd;
+    gboolean torn; /* the file ends in the middle of a line */
+    FabTally tally;
+};
+
+static gboolean fail(const char *path, GError **error)
+{
+    int cause = errno;
+    g_autofree char *name = g_filename_display_name(path);
+
+    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "cannot write the log %s: %s",
+                name, g_strerror(cause));
+    return FALSE;
+}
+
+static gboolean ends_mid_line(int fd)
+{
+    struct stat status;
+    char last = '\n';
+
+    return fstat(fd, &status) == 0 && status.st_size > 0 &&
+           pread(fd, &last, 1, status.st_size - 1) == 1 && last != '\n';
+}
+
+FabFrameLog *fab_frame_log_open(const char *path, GError **error)
+{
+    int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+
+    if (fd < 0) {
+        fail(path, error);
+        return NULL;
+    }
+    FabFrameLog *log = g_new(FabFrameLog, 1);
+    *log = (FabFrameLog){g_strdup(path), fd, ends_mid_line(fd)};
+    return log;
+}
+
+void fab_frame_log_free(FabFrameLog *log)
+{
+    close(log->fd);
+    g_free(log->path);
+    g_free(log);
+}
+
+/* Takes back the part of a line that fitted on a full disk, so that every line stays whole. */
+static void take_back(FabFrameLog *log, size_t written)
+{
+    off_t end = lseek(log->fd, 0, SEEK_CUR);
+
+    if (written > 0 && (end < 0 || ftruncate(log->fd, end - (off_t)written) != 0))
+        log->torn = TRUE;
+}
+
+gboolean fab_frame_log_write_record(FabFrameLog *log, const char *json, GError **error)
+{
+    g_autofree char *line = g_strconcat(log->torn ? "\n" : "", json, "\n", NULL);
+    size_t length = strlen(line);
+
+    for (size_t i = log->torn ? 1 : 0; i + 1 < length; i++)
+        if (line[i] == '\n')
+            line[i] = ' ';
+
+    for (size_t written = 0; written < length;) {
+        ssize_t count = write(log->fd, line + written, length - written);
+        if (count < 0 && errno != EINTR) {
+            fail(log->path, error);
+            take_back(log, written);
+            return FALSE;
+        }
+        written += (size_t)MAX(count, 0);
+    }
+    log->torn = FALSE;
+    return TRUE;
+}
+
+/* Takes `object`. */
+static gboolean write_object(FabFrameLog *log, JsonObject *object, GError **error)
+{
+    g_autoptr(JsonNode) node = json_node_new(JSON_NODE_OBJECT);
+
+    json_object_set_int_member(object, "version", FAB_LOG_VERSION);
+    json_node_take_object(node, object);
+    g_autofree char *json = json_to_string(node, FALSE);
+    return fab_frame_log_write_record(log, json, error);
+}
+
+static void set_text(JsonObject *object, const char *name, const char *text)
+{
+    if (text) {
+        g_autofree char *valid = g_utf8_make_valid(text, -1);
+        json_object_set_string_member(object, name, valid);
+    }
+}
+
+static void set_time_of_day(JsonObject *object)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *text = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S.%f%:z");
+
+    json_object_set_string_member(object, "time", text);
+}
+
+static void set_stream_time(JsonObject *object, gint64 nanoseconds)
+{
+    if (nanoseconds < 0)
+        json_object_set_null_member(object, "stream_time");
+    else
+        json_object_set_double_member(object, "stream_time", (double)nanoseconds / 1e9);
+}
+
+static JsonObject *new_stream_line(const char *record)
+{
+    JsonObject *object = json_object_new();
+
+    json_object_set_string_member(object, "record", record);
+    set_time_of_day(object);
+    return object;
+}
+
+static JsonObject *new_box(const FabBox *box)
+{
+    JsonObject *object = json_object_new();
+
+    json_object_set_int_member(object, "x", box->x);
+    json_object_set_int_member(object, "y", box->y);
+    json_object_set_int_member(object, "width", box->width);
+    json_object_set_int_member(object, "height", box->height);
+    return object;
+}
+
+static JsonArray *new_defects(const FabFindings *findings)
+{
+    JsonArray *defects = json_array_new();
+
+    for (int i = 0; findings && i < findings->defect_count; i++) {
+        JsonObject *defect = new_box(&findings->defects[i].box);
+        json_object_set_int_member(defect, "area", findings->defects[i].area);
+        json_object_set_double_member(defect, "score", findings->defects[i].score);
+        json_array_add_object_element(defects, defect);
+    }
+    return defects;
+}
+
+static void set_result(JsonObject *object, const FabFrameLine *line)
+{
+    const FabFindings *findings = line->findings;
+    gboolean inspected = findings && findings->verdict == FAB_VERDICT_INSPECTED;
+
+    json_object_set_boolean_member(object, "inspected", inspected);
+    if (inspected) {
+        json_object_set_double_member(object, "score", findings->score);
+    } else {
+        json_object_set_null_member(object, "score");
+        set_text(object, "reason", findings ? fab_verdict_name(findings->verdict) : line->reason);
+        set_text(object, "detail",
+                 findings ? fab_verdict_describe(findings->verdict) : line->detail);
+    }
+    json_object_set_array_member(object, "defects", new_defects(findings));
+    if (findings) {
+        json_object_set_int_member(object, "width", findings->width);
+        json_object_set_int_member(object, "height", findings->height);
+    }
+    if (inspected)
+        json_object_set_object_member(object, "cloth", new_box(&findings->cloth));
+}
+
+static FabNotice lowest_of(guint notices)
+{
+    return (FabNotice)(notices & (~notices + 1));
+}
+
+static void set_notices(JsonObject *object, guint notices)
+{
+    JsonArray *names = json_array_new();
+
+    for (; notices; notices &= notices - 1)
+        json_array_add_string_element(names, fab_notice_name(lowest_of(notices)));
+    json_object_set_array_member(object, "notices", names);
+}
+
+static gboolean write_notices(FabFrameLog *log, guint notices, gint64 stream_time, GError **error)
+{
+    for (; notices; notices &= notices - 1) {
+        JsonObject *object = new_stream_line("notice");
+        set_stream_time(object, stream_time);
+        set_text(object, "notice", fab_notice_name(lowest_of(notices)));
+        set_text(object, "detail", fab_notice_describe(lowest_of(notices)));
+        if (!write_object(log, object, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean fab_frame_log_write_frame(FabFrameLog *log, const FabFrameLine *line, GError **error)
+{
+    guint notices = line->findings ? line->findings->notices : 0;
+
+    if (!line->file && !write_notices(log, notices, line->stream_time, error))
+        return FALSE;
+
+    JsonObject *object = json_object_new();
+    json_object_set_int_member(object, "frame", (gint64)line->frame);
+    if (line->file) {
+        set_text(object, "file", line->file);
+    } else {
+        set_time_of_day(object);
+        set_stream_time(object, line->stream_time);
+    }
+    set_result(object, line);
+    if (line->file && notices)
+        set_notices(object, notices);
+    fab_tally_add_frame(&log->tally, line->findings);
+    return write_object(log, object, error);
+}
+
+gboolean fab_frame_log_write_start(FabFrameLog *log, const char *roll, GError **error)
+{
+    JsonObject *object = new_stream_line("start");
+
+    set_text(object, "roll", roll);
+    set_text(object, "release", FAB_VERSION);
+    log->tally = (FabTally){0};
+    return write_object(log, object, error);
+}
+
+gboolean fab_frame_log_write_gap(FabFrameLog *log, gint64 frames, const char *reason,
+                                 gint64 stream_time, GError **error)
+{
+    JsonObject *object = new_stream_line("missed");
+
+    set_stream_time(object, stream_time);
+    json_object_set_boolean_member(object, "inspected", FALSE);
+    set_text(object, "reason", reason);
+    if (frames < 0)
+        json_object_set_null_member(object, "frames");
+    else
+        json_object_set_int_member(object, "frames", frames);
+    fab_tally_add_gap(&log->tally, frames);
+    return write_object(log, object, error);
+}
+
+gboolean fab_frame_log_write_totals(FabFrameLog *log, GError **error)
+{
+    JsonObject *object = new_stream_line("totals");
+
+    json_object_set_int_member(object, "frames_inspected", (gint64)log->tally.inspected);
+    json_object_set_int_member(object, "frames_with_defects", (gint64)log->tally.with_defects);
+    json_object_set_int_member(object, "frames_not_inspected", (gint64)log->tally.not_inspected);
+    json_object_set_int_member(object, "unknown_gaps", (gint64)log->tally.unknown_gaps);
+    return write_object(log, object, error);
+}
