@@ -1,0 +1,1 @@
+element_sources += files('analyser.c', 'fields.c', 'gaps.c')

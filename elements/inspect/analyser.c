@@ -1,0 +1,263 @@
+#include "analyser.h"
+
+#include "engine/base/error.h"
+
+/* The latency that is reported leaves this much room over the usual time for a frame. */
+#define LATENCY_ROOM 1.5
+#define LATENCY_SMOOTHING 8 /* frames */
+
+typedef struct {
+    GstVideoInfo info;
+    FabGapFinder gaps;
+    guint64 frames;
+    gint64 missed;
+    double usual_time;    /* nanoseconds a frame */
+    GstClockTime latency; /* under the object's lock */
+} FabAnalyserPrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(FabAnalyser, fab_analyser, GST_TYPE_BASE_TRANSFORM)
+
+static FabAnalyserPrivate *private_of(gpointer self)
+{
+    return fab_analyser_get_instance_private(self);
+}
+
+void fab_element_post_error(gpointer element, const GError *error)
+{
+    GQuark domain = GST_STREAM_ERROR;
+    int code = GST_STREAM_ERROR_FAILED;
+
+    if (error->domain == GST_STREAM_ERROR || error->domain == GST_RESOURCE_ERROR) {
+        domain = error->domain;
+        code = error->code;
+    } else if (error->domain == G_FILE_ERROR) {
+        domain = GST_RESOURCE_ERROR;
+        code = error->code == G_FILE_ERROR_NOSPC   ? GST_RESOURCE_ERROR_NO_SPACE_LEFT
+               : error->code == G_FILE_ERROR_NOENT ? GST_RESOURCE_ERROR_NOT_FOUND
+                                                   : GST_RESOURCE_ERROR_FAILED;
+    }
+    gst_element_message_full(element, GST_MESSAGE_ERROR, domain, code, g_strdup(error->message),
+                             NULL, __FILE__, GST_FUNCTION, __LINE__);
+}
+
+const FabFindings *fab_frame_require_findings(const FabFrame *frame, GError **error)
+{
+    const FabFindings *findings = fab_buffer_get_findings(frame->buffer);
+
+    if (!findings)
+        g_set_error(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+                    "the frame has no findings: put mcnnfeatures ! lrdsaliency ! optthreshold "
+                    "before this element");
+    return findings;
+}
+
+static GstClockTime stream_time_of(FabAnalyser *self, GstBuffer *buffer)
+{
+    const GstSegment *segment = &GST_BASE_TRANSFORM(self)->segment;
+
+    if (segment->format != GST_FORMAT_TIME)
+        return GST_BUFFER_PTS(buffer);
+    return gst_segment_to_stream_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
+}
+
+void fab_analyser_post(FabAnalyser *self, GstBuffer *buffer, GstStructure *fields)
+{
+    const GstSegment *segment = &GST_BASE_TRANSFORM(self)->segment;
+    GstClockTime timestamp = GST_BUFFER_PTS(buffer);
+    GstClockTime running_time =
+        segment->format == GST_FORMAT_TIME
+            ? gst_segment_to_running_time(segment, GST_FORMAT_TIME, timestamp)
+            : timestamp;
+
+    gst_structure_set(fields, "timestamp", G_TYPE_UINT64, timestamp, "stream-time", G_TYPE_UINT64,
+                      stream_time_of(self, buffer), "running-time", G_TYPE_UINT64, running_time,
+                      "duration", G_TYPE_UINT64, GST_BUFFER_DURATION(buffer), NULL);
+    gst_element_post_message(GST_ELEMENT(self), gst_message_new_element(GST_OBJECT(self), fields));
+}
+
+/* A sink that is not told how long the analysis takes would drop every frame as late. */
+static void note_time(FabAnalyser *self, GstClockTime taken)
+{
+    FabAnalyserPrivate *priv = private_of(self);
+    double time = (double)taken;
+
+    /* One stall must not raise the latency for good. */
+    if (priv->usual_time > 0)
+        priv->usual_time +=
+            (MIN(time, 2 * priv->usual_time) - priv->usual_time) / LATENCY_SMOOTHING;
+    else
+        priv->usual_time = time;
+
+    GST_OBJECT_LOCK(self);
+    gboolean grew = priv->usual_time > (double)MAX(priv->latency, GST_MSECOND);
+    if (grew)
+        priv->latency = (GstClockTime)(priv->usual_time * LATENCY_ROOM);
+    GST_OBJECT_UNLOCK(self);
+    if (grew)
+        gst_element_post_message(GST_ELEMENT(self), gst_message_new_latency(GST_OBJECT(self)));
+}
+
+static gboolean note_gap(FabAnalyser *self, GstBuffer *buffer, gint64 frames, const char *reason,
+                         GError **error)
+{
+    FabAnalyserPrivate *priv = private_of(self);
+    const FabAnalyserClass *klass = FAB_ANALYSER_GET_CLASS(self);
+    FabGap gap = {frames, reason, buffer, stream_time_of(self, buffer)};
+
+    if (frames == FAB_FRAMES_UNKNOWN || priv->missed == FAB_FRAMES_UNKNOWN)
+        priv->missed = FAB_FRAMES_UNKNOWN;
+    else
+        priv->missed += frames;
+    return !klass->gap || klass->gap(self, &gap, error);
+}
+
+static gboolean analyse(FabAnalyser *self, GstBuffer *buffer, GError **error)
+{
+    FabAnalyserPrivate *priv = private_of(self);
+    gint64 dropped = fab_gap_finder_next(&priv->gaps, buffer, &priv->info);
+    GstVideoFrame video;
+
+    if (dropped != 0 && !note_gap(self, buffer, dropped, "dropped", error))
+        return FALSE;
+    if (!fab_video_frame_map(&video, &priv->info, buffer, GST_MAP_READ))
+        return note_gap(self, buffer, 1, "short-buffer", error);
+
+    FabFrame frame = {
+        .buffer = buffer,
+        .video = &video,
+        .image = fab_image_from_video_frame(&video),
+        .number = priv->frames++,
+        .missed = priv->missed,
+        .stream_time = stream_time_of(self, buffer),
+    };
+    priv->missed = 0;
+    gboolean done = FAB_ANALYSER_GET_CLASS(self)->process(self, &frame, error);
+    gst_video_frame_unmap(&video);
+    return done;
+}
+
+static GstFlowReturn transform_ip(GstBaseTransform *base, GstBuffer *buffer)
+{
+    g_autoptr(GError) error = NULL;
+    GstClockTime began = gst_util_get_timestamp();
+
+    if (!analyse(FAB_ANALYSER(base), buffer, &error)) {
+        fab_element_post_error(base, error);
+        return GST_FLOW_ERROR;
+    }
+    note_time(FAB_ANALYSER(base), gst_util_get_timestamp() - began);
+    return GST_FLOW_OK;
+}
+
+static gboolean set_caps(GstBaseTransform *base, GstCaps *in, GstCaps *out)
+{
+    GstVideoInfo *info = &private_of(base)->info;
+    const GstStructure *format = gst_caps_get_structure(in, 0);
+    g_autoptr(GError) error = NULL;
+    int width = 0;
+    int height = 0;
+
+    gst_structure_get(format, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL);
+    if (!fab_image_check_size(width, height, &error)) {
+        fab_element_post_error(base, error);
+        return FALSE;
+    }
+    return gst_video_info_from_caps(info, in);
+}
+
+void fab_query_refuse_crop_meta(GstQuery *allocation)
+{
+    guint index = 0;
+
+    while (gst_query_find_allocation_meta(allocation, GST_VIDEO_CROP_META_API_TYPE, &index))
+        gst_query_remove_nth_allocation_meta(allocation, index);
+}
+
+static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decided, GstQuery *query)
+{
+    gboolean answered = GST_BASE_TRANSFORM_CLASS(fab_analyser_parent_class)
+                            ->propose_allocation(base, decided, query);
+
+    fab_query_refuse_crop_meta(query);
+    return answered;
+}
+
+static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
+{
+    if (!GST_BASE_TRANSFORM_CLASS(fab_analyser_parent_class)->query(base, direction, query))
+        return FALSE;
+    if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) {
+        gboolean live = FALSE;
+        GstClockTime least = 0;
+        GstClockTime most = 0;
+
+        GST_OBJECT_LOCK(base);
+        GstClockTime own = private_of(base)->latency;
+        GST_OBJECT_UNLOCK(base);
+        gst_query_parse_latency(query, &live, &least, &most);
+        gst_query_set_latency(query, live, least + own,
+                              GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
+    }
+    return TRUE;
+}
+
+static void forget_past(FabAnalyser *self)
+{
+    const FabAnalyserClass *klass = FAB_ANALYSER_GET_CLASS(self);
+
+    private_of(self)->gaps = (FabGapFinder){0};
+    private_of(self)->missed = 0;
+    if (klass->reset)
+        klass->reset(self);
+}
+
+static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
+{
+    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP)
+        forget_past(FAB_ANALYSER(base));
+    return GST_BASE_TRANSFORM_CLASS(fab_analyser_parent_class)->sink_event(base, event);
+}
+
+static gboolean start(GstBaseTransform *base)
+{
+    FabAnalyserPrivate *priv = private_of(base);
+
+    priv->frames = 0;
+    priv->usual_time = 0;
+    GST_OBJECT_LOCK(base);
+    priv->latency = 0;
+    GST_OBJECT_UNLOCK(base);
+    return TRUE;
+}
+
+static gboolean stop(GstBaseTransform *base)
+{
+    forget_past(FAB_ANALYSER(base));
+    return TRUE;
+}
+
+static void fab_analyser_class_init(FabAnalyserClass *klass)
+{
+    GstElementClass *element = GST_ELEMENT_CLASS(klass);
+    GstBaseTransformClass *transform = GST_BASE_TRANSFORM_CLASS(klass);
+    g_autoptr(GstCaps) caps = gst_caps_from_string(GST_VIDEO_CAPS_MAKE(FAB_FORMATS));
+
+    gst_element_class_add_pad_template(
+        element, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
+    gst_element_class_add_pad_template(
+        element, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
+
+    /* In place but not passthrough: the buffer is made writable for meta, and its pixels stay
+     * shared, since they are only ever mapped for reading. */
+    transform->transform_ip = transform_ip;
+    transform->set_caps = set_caps;
+    transform->propose_allocation = propose_allocation;
+    transform->query = answer_query;
+    transform->sink_event = sink_event;
+    transform->start = start;
+    transform->stop = stop;
+}
+
+static void fab_analyser_init(FabAnalyser *self)
+{
+}

@@ -1,0 +1,55 @@
+/* The base of elements that read frames, add meta and leave the pixels alone. It copies no pixels,
+ * never drops a late frame, counts the frames that did not reach it, and reports its latency. */
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+
+#include "elements/meta/meta.h"
+#include "gaps.h"
+
+#define FAB_AUTHOR "The fabricinspect authors"
+
+typedef struct {
+    GstBuffer *buffer; /* its meta may be changed */
+    const GstVideoFrame *video;
+    FabImage image;
+    guint64 number; /* counts the frames that process() was given, from 0 */
+    gint64 missed;  /* frames lost since the last one, or FAB_FRAMES_UNKNOWN */
+    GstClockTime stream_time;
+} FabFrame;
+
+/* Frames that nobody inspected. */
+typedef struct {
+    gint64 frames;      /* or FAB_FRAMES_UNKNOWN */
+    const char *reason; /* "dropped" or "short-buffer" */
+    GstBuffer *buffer;  /* the one that showed it */
+    GstClockTime stream_time;
+} FabGap;
+
+#define FAB_TYPE_ANALYSER (fab_analyser_get_type())
+G_DECLARE_DERIVABLE_TYPE(FabAnalyser, fab_analyser, FAB, ANALYSER, GstBaseTransform)
+
+/* A subclass that overrides start, stop, set_caps, sink_event or query chains up. */
+struct _FabAnalyserClass {
+    GstBaseTransformClass parent_class;
+
+    /* Returning FALSE posts `error` on the bus and stops the stream. */
+    gboolean (*process)(FabAnalyser *self, const FabFrame *frame, GError **error);
+    /* Optional. Called as soon as a gap is seen, so before the next process(). */
+    gboolean (*gap)(FabAnalyser *self, const FabGap *gap, GError **error);
+    /* Optional. Forgets the stream's past, after a flush and on stopping. */
+    void (*reset)(FabAnalyser *self);
+};
+
+/* The frame's findings, or an error that says which element is missing. */
+const FabFindings *fab_frame_require_findings(const FabFrame *frame, GError **error);
+
+/* Adds `timestamp`, `stream-time`, `running-time` and `duration` to `fields`, which it takes, and
+ * posts them as an element message. */
+void fab_analyser_post(FabAnalyser *self, GstBuffer *buffer, GstStructure *fields);
+
+/* Posts an error from the engine, from GLib or from GStreamer under the code that fits it. */
+void fab_element_post_error(gpointer element, const GError *error);
+
+/* For a propose_allocation(): has upstream crop the pixels, and not just mark them as cropped. */
+void fab_query_refuse_crop_meta(GstQuery *allocation);

@@ -1,0 +1,67 @@
+#include "fields.h"
+
+/* The types that are stored as they are. */
+#define PLAIN_TYPES(CASE)                                                                          \
+    CASE(G_TYPE_BOOLEAN, gboolean, boolean)                                                        \
+    CASE(G_TYPE_INT, int, int)                                                                     \
+    CASE(G_TYPE_UINT, guint, uint)                                                                 \
+    CASE(G_TYPE_INT64, gint64, int64)                                                              \
+    CASE(G_TYPE_UINT64, guint64, uint64)                                                           \
+    CASE(G_TYPE_DOUBLE, double, double)                                                            \
+    CASE(G_TYPE_ENUM, int, enum)
+
+#define SET(id, Type, name)                                                                        \
+    case id:                                                                                       \
+        G_STRUCT_MEMBER(Type, object, field) = g_value_get_##name(value);                          \
+        break;
+
+#define GET(id, Type, name)                                                                        \
+    case id:                                                                                       \
+        g_value_set_##name(value, G_STRUCT_MEMBER(Type, object, field));                           \
+        break;
+
+void fab_install_field(gpointer klass, guint field, GParamSpec *pspec)
+{
+    GObjectClass *object = klass;
+
+    if (!object->set_property)
+        object->set_property = fab_set_field;
+    if (!object->get_property)
+        object->get_property = fab_get_field;
+    g_object_class_install_property(object, field, pspec);
+}
+
+void fab_set_field(GObject *object, guint field, const GValue *value, GParamSpec *pspec)
+{
+    GST_OBJECT_LOCK(object);
+    switch (G_TYPE_FUNDAMENTAL(pspec->value_type)) {
+        PLAIN_TYPES(SET)
+    case G_TYPE_STRING:
+        g_free(G_STRUCT_MEMBER(char *, object, field));
+        G_STRUCT_MEMBER(char *, object, field) = g_value_dup_string(value);
+        break;
+    default:
+        G_OBJECT_WARN_INVALID_PROPERTY_ID(object, field, pspec);
+    }
+    GST_OBJECT_UNLOCK(object);
+}
+
+void fab_get_field(GObject *object, guint field, GValue *value, GParamSpec *pspec)
+{
+    GST_OBJECT_LOCK(object);
+    switch (G_TYPE_FUNDAMENTAL(pspec->value_type)) {
+        PLAIN_TYPES(GET)
+        GET(G_TYPE_STRING, char *, string)
+    default:
+        G_OBJECT_WARN_INVALID_PROPERTY_ID(object, field, pspec);
+    }
+    GST_OBJECT_UNLOCK(object);
+}
+
+char *fab_dup_field(gpointer object, char *const *field)
+{
+    GST_OBJECT_LOCK(object);
+    char *copy = *field && **field ? g_strdup(*field) : NULL;
+    GST_OBJECT_UNLOCK(object);
+    return copy;
+}
