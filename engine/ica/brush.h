@@ -1,0 +1,20 @@
+/* Draws a weighted sum of the inputs. */
+#pragma once
+
+#include "../base/workers.h"
+#include "mixture.h"
+#include "separator.h"
+
+/* A pixel is offset + weights · inputs, where 0 is black and 1 is white. */
+typedef struct {
+    double offset, weights[FAB_ICA_MAX_INPUTS];
+} FabBrush;
+
+FabBrush fab_brush_for_brightness(const FabLevels *levels, int inputs);
+
+/* About mid-grey, and white at `headroom`, unless that would amplify the inputs' rounding. */
+FabBrush fab_brush_for_component(const FabIcaSolution *solution, int component, double headroom,
+                                 const FabIcaSignals *samples);
+
+void fab_brush_paint(const FabBrush *brush, const FabMixture *mixture, const FabCanvas *canvas,
+                     FabWorkers *workers);

@@ -1,0 +1,27 @@
+/* The colours that this cloth is known to have. A defect is in one part of the picture, and must
+ * not move the solution however long it stays; a change of light or of cloth is everywhere. */
+#pragma once
+
+#include "mixture.h"
+
+typedef struct {
+    double means[FAB_ICA_MAX_INPUTS];
+    FabIcaMatrix covariance;
+    /* How many times the usual power a tile may have in each component, as a print is uneven. */
+    double slack[FAB_ICA_MAX_INPUTS];
+    FabScratch projected, kept;
+} FabFamiliar;
+
+/* These take samples from fab_mixture_sample_tiles(). Set `means` and `covariance` first. */
+void fab_familiar_start(FabFamiliar *familiar, const FabIcaSignals *samples,
+                        const FabIcaMatrix *unmixing);
+
+/* Fails if the whole picture is strange. Otherwise `kept` has the samples of the ordinary tiles,
+ * which may be none, until the next call. */
+gboolean fab_familiar_sift(FabFamiliar *familiar, const FabIcaSignals *samples,
+                           const FabIcaMatrix *unmixing, FabIcaSignals *kept);
+
+/* Moves by the share `rate` towards the samples. If a component has faded from them, they say
+ * nothing of its direction: then only the means move, and this returns FALSE. */
+gboolean fab_familiar_follow(FabFamiliar *familiar, const FabIcaSignals *samples,
+                             const FabIcaMatrix *unmixing, double rate);
