@@ -19,8 +19,9 @@ GStrv fab_command_parse(const FabSyntax *syntax, int argc, char **argv)
     g_option_context_set_summary(context, syntax->summary);
     g_option_context_set_description(context, syntax->examples);
     g_option_context_add_main_entries(context, syntax->options, NULL);
-    if (syntax->more_options)
-        g_option_context_add_main_entries(context, syntax->more_options, NULL);
+    for (guint i = 0; i < G_N_ELEMENTS(syntax->more_options); i++)
+        if (syntax->more_options[i])
+            g_option_context_add_main_entries(context, syntax->more_options[i], NULL);
     g_option_context_add_main_entries(context, remaining, NULL);
 
     g_autoptr(GError) error = NULL;
@@ -94,6 +95,11 @@ gboolean fab_command_claim(const char *path, gboolean overwrite, char *const *in
     if (g_mkdir_with_parents(folder, 0777) != 0 || g_access(folder, W_OK) != 0)
         return fab_command_file_error(error, "write in", folder);
     return TRUE;
+}
+
+gboolean fab_command_discard(const char *path, GError **error)
+{
+    return g_unlink(path) == 0 || errno == ENOENT || fab_command_file_error(error, "replace", path);
 }
 
 void fab_progress(const char *format, ...)

@@ -17,7 +17,7 @@ typedef struct {
     const char *examples; /* shown after the options; or NULL */
     /* Take text as G_OPTION_ARG_FILENAME: G_OPTION_ARG_STRING refuses accents in the C locale. */
     const GOptionEntry *options;
-    const GOptionEntry *more_options; /* or NULL */
+    const GOptionEntry *more_options[2]; /* each may be NULL */
 } FabSyntax;
 
 /* Returns the operands, which may be none; or NULL once it has told the user what is wrong, and
@@ -38,6 +38,9 @@ void fab_command_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
  * the file exists without `overwrite` or is one of `inputs` (which may be NULL). */
 gboolean fab_command_claim(const char *path, gboolean overwrite, char *const *inputs,
                            GError **error);
+
+/* Removes a file that was claimed, if it is there. */
+gboolean fab_command_discard(const char *path, GError **error);
 
 /* Sets a G_FILE_ERROR from errno, as "cannot ACTION PATH: cause", and returns FALSE. */
 gboolean fab_command_file_error(GError **error, const char *action, const char *path);

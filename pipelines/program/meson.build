@@ -5,7 +5,18 @@ picture_dep = declare_dependency(dependencies: [engine_dep, vips_dep.partial_dep
 
 program_sources = files('command.c', 'main.c')
 command_names = []
-program_deps = [engine_dep, picture_dep, json_dep, gst_deps]
+element_objects = []
+if import('fs').exists('../../engine/detect/segmenter.c')
+  program_sources += files('chain.c', 'eval.c', 'feed.c', 'inputs.c', 'labels.c', 'lanes.c', 'learn.c',
+    'recorder.c', 'run.c', 'run-stills.c', 'run-stream.c', 'settings.c', 'source.c', 'still.c')
+  element_objects = plugin.extract_all_objects(recursive: true)
+  command_names += ['learn', 'run', 'eval']
+endif
+if import('fs').exists('../../engine/train/trainer.c')
+  program_sources += files('train.c')
+  command_names += ['train']
+endif
+program_deps = [element_deps, picture_dep, json_dep, dependency('gstreamer-app-1.0')]
 
 subdir('roll')
 subdir('ica')
@@ -15,7 +26,9 @@ foreach name : command_names
   command_list += 'COMMAND(@0@)'.format(name)
 endforeach
 
+# It holds the elements itself, so it works under any prefix with no plugin path set.
 program = executable('fabric-inspect', program_sources,
+  objects: element_objects,
   c_args: '-DFAB_COMMANDS=' + ' '.join(command_list),
   dependencies: program_deps,
   install: true,

@@ -1,0 +1,20 @@
+/* One connection to a video or a camera: a pipeline that decodes it into an appsink. */
+#pragma once
+
+#include "source.h"
+
+typedef struct FabFeed FabFeed;
+
+FabFeed *fab_feed_open(const FabStreamInput *input, GError **error);
+void fab_feed_free(FabFeed *feed);
+
+/* Gives FRAME, IDLE, END or FAILED. A video's frame is stamped with its running time, and a
+ * camera's with the system clock's time. */
+FabSourceStatus fab_feed_next(FabFeed *feed, GstSample **sample, GError **error);
+
+gboolean fab_feed_is_live(const FabFeed *feed);
+
+/* Sets `error` to what an error message says, in one line with no password in it. */
+void fab_error_from_message(GError **error, GstMessage *message);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FabFeed, fab_feed_free)

@@ -1,0 +1,177 @@
+/* fabric-inspect learn: makes a recipe from clean cloth. */
+#include <stdio.h>
+
+#include "command.h"
+#include "elements/meta/meta.h"
+#include "engine/base/error.h"
+#include "engine/detect/learner.h"
+#include "lanes.h"
+#include "source.h"
+#include "still.h"
+
+/* A camera never ends by itself. */
+#define CAMERA_FRAMES 200
+
+typedef struct {
+    const FabSettings *settings;
+    FabLearner *learner;
+    guint learnt, left_out, unreadable;
+
+    GPtrArray *paths;
+    FabLanes plan;
+    FabStill stills[FAB_MAX_LANES];
+} Lesson;
+
+static void study(Lesson *lesson, FabFeatures *features, const char *name)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (fab_learner_add(lesson->learner, features, &error))
+        lesson->learnt++;
+    else if (lesson->left_out++ < 10)
+        fab_command_warn("left out %s: %s", name, error->message);
+    fab_progress("%u frames learnt", lesson->learnt);
+}
+
+static void extract_still(gpointer data, guint item, int lane)
+{
+    Lesson *lesson = data;
+
+    fab_still_extract(&lesson->stills[lane], lesson->paths->pdata[item], lesson->settings,
+                      lesson->plan.threads);
+}
+
+static gboolean study_still(gpointer data, guint item, int lane)
+{
+    Lesson *lesson = data;
+    const FabStill *still = &lesson->stills[lane];
+
+    if (still->error) {
+        fab_command_warn("%s", still->error->message);
+        lesson->unreadable++;
+    } else {
+        study(lesson, still->features, lesson->paths->pdata[item]);
+    }
+    return TRUE;
+}
+
+static void study_stills(Lesson *lesson, GPtrArray *paths)
+{
+    lesson->paths = paths;
+    lesson->plan = fab_lanes_plan(lesson->settings->threads, paths->len);
+    fab_lanes_run(lesson->plan, paths->len, extract_still, study_still, lesson);
+    for (int i = 0; i < lesson->plan.count; i++)
+        fab_still_clear(&lesson->stills[i]);
+}
+
+static FabFeatures *extract_sample(FabExtractor *extractor, GstSample *sample,
+                                   const FabSettings *settings, GError **error)
+{
+    GstVideoInfo info;
+    GstVideoFrame frame;
+
+    if (!gst_video_info_from_caps(&info, gst_sample_get_caps(sample)) ||
+        !fab_video_frame_map(&frame, &info, gst_sample_get_buffer(sample), GST_MAP_READ)) {
+        g_set_error_literal(error, FAB_ERROR, FAB_ERROR_CORRUPT, "a frame is cut short");
+        return NULL;
+    }
+    FabImage image = fab_image_from_video_frame(&frame);
+    FabFeatures *features = fab_extractor_run(extractor, &image, &settings->extractor, error);
+    gst_video_frame_unmap(&frame);
+    return features;
+}
+
+static gboolean study_stream(Lesson *lesson, const FabStreamInput *input,
+                             const FabSourceOptions *options, GError **error)
+{
+    g_autoptr(FabSource) source = fab_source_new(input, options);
+    g_autoptr(FabExtractor) extractor = fab_extractor_new();
+
+    for (int frame = 0;
+         options->frames > 0 || !fab_source_is_live(source) || frame < CAMERA_FRAMES;) {
+        g_autoptr(GstSample) sample = NULL;
+        g_autoptr(GError) trouble = NULL;
+        FabSourceStatus status = fab_source_next(source, &sample, &trouble);
+        if (status == FAB_SOURCE_END)
+            break;
+        if (status == FAB_SOURCE_FAILED) {
+            g_propagate_error(error, g_steal_pointer(&trouble));
+            return FALSE;
+        }
+        if (trouble)
+            fab_command_warn("%s", trouble->message);
+        if (status != FAB_SOURCE_FRAME)
+            continue;
+
+        g_autofree char *name = g_strdup_printf("frame %d of %s", frame++, input->name);
+        g_autoptr(FabFeatures) features =
+            extract_sample(extractor, sample, lesson->settings, error);
+        if (!features) {
+            g_prefix_error(error, "%s: ", name);
+            return FALSE;
+        }
+        study(lesson, features, name);
+    }
+    return TRUE;
+}
+
+static int learn(const FabInputs *inputs, const FabSettings *settings,
+                 const FabSourceOptions *options, const char *output)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(FabLearner) learner = fab_learner_new();
+    Lesson lesson = {settings, learner};
+
+    study_stills(&lesson, inputs->stills);
+    for (guint i = 0; i < inputs->streams->len; i++)
+        if (!study_stream(&lesson, inputs->streams->pdata[i], options, &error))
+            return fab_command_fail(error);
+
+    g_autoptr(FabRecipe) recipe = fab_learner_finish(learner, &error);
+    if (!recipe || !fab_recipe_save(recipe, output, &error))
+        return fab_command_fail(error);
+    fab_progress_end();
+    printf("Frames learnt: %u, left out: %u. The recipe is %s.\n", lesson.learnt,
+           lesson.left_out + lesson.unreadable, output);
+    return lesson.unreadable > 0 ? FAB_EXIT_FAILURE : 0;
+}
+
+int fab_command_learn(int argc, char **argv)
+{
+    g_autofree char *output = NULL;
+    gboolean overwrite = FALSE;
+    g_autoptr(FabSettings) settings = fab_settings_new(FAB_SETTINGS_FOR_LEARNING);
+    g_autoptr(FabSourceOptions) source = fab_source_options_new();
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The recipe to write", "RECIPE"},
+        FAB_OVERWRITE_OPTION(&overwrite),
+        {NULL},
+    };
+    const FabSyntax syntax = {
+        "INPUT... -o RECIPE",
+        "Learns what clean cloth of one article looks like on one camera, dust included.\n"
+        "An INPUT is an image, a folder of images, a video or a URI. Four frames are enough, and\n"
+        "twenty are better. A camera gives " G_STRINGIFY(
+            CAMERA_FRAMES) ", unless --frames or Ctrl-C says otherwise.",
+        "Examples:\n"
+        "  fabric-inspect learn clean/ -o denim.recipe\n"
+        "  fabric-inspect learn /dev/video0 --frames 50 -o denim.recipe\n",
+        entries,
+        {settings->options, source->options}};
+
+    g_auto(GStrv) operands = fab_command_parse(&syntax, argc, argv);
+    if (!operands)
+        return FAB_EXIT_MISUSE;
+    if (!output || (!operands[0] && !source->launch))
+        return fab_command_misuse("name the clean cloth, and the recipe to write with -o RECIPE");
+    int status = fab_settings_load(settings);
+    if (status != 0)
+        return status;
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(FabInputs) inputs = fab_inputs_new(operands, source->launch, &error);
+    if (!inputs || !fab_command_claim(output, overwrite, operands, &error) ||
+        !fab_command_claim(output, TRUE, (char *[]){settings->model_path, NULL}, &error))
+        return fab_command_fail(error);
+    return learn(inputs, settings, source, output);
+}

@@ -1,0 +1,205 @@
+#include "source.h"
+
+#include <gst/video/video.h>
+
+#include "command.h"
+#include "engine/base/error.h"
+#include "feed.h"
+#include "picture.h"
+
+#define RETRY G_TIME_SPAN_SECOND
+#define SEQUENCE_RATE 10 /* frames a second, at which the recording of a sequence plays */
+
+struct FabSource {
+    const FabStreamInput *input;
+    const FabSourceOptions *options;
+    guint64 frames;
+    GstCaps *caps; /* of a sequence's last image */
+
+    FabFeed *feed;
+    gboolean live;
+    GstClockTime epoch;       /* a camera's first timestamp */
+    gint64 lost_at, retry_at; /* on the monotonic clock; 0 while frames come */
+};
+
+FabSourceOptions *fab_source_options_new(void)
+{
+    FabSourceOptions *options = g_new(FabSourceOptions, 1);
+    *options = (FabSourceOptions){
+        .reconnect = -1,
+        .options = {
+            {"camera", 'c', 0, G_OPTION_ARG_FILENAME, &options->launch,
+             "Take frames from these GStreamer elements", "ELEMENTS"},
+            {"frames", 'n', 0, G_OPTION_ARG_INT, &options->frames,
+             "Stop each video or camera after this many frames", "N"},
+            {"reconnect", 0, 0, G_OPTION_ARG_INT, &options->reconnect,
+             "Give up on a camera that dropped out after this long (never)", "SECONDS"},
+        }};
+    return options;
+}
+
+void fab_source_options_free(FabSourceOptions *options)
+{
+    g_free(options->launch);
+    g_free(options);
+}
+
+GST_PLUGIN_STATIC_DECLARE(fabricinspect);
+
+void fab_start_gstreamer(void)
+{
+    if (!gst_is_initialized()) {
+        gst_init(NULL, NULL);
+        GST_PLUGIN_STATIC_REGISTER(fabricinspect);
+    }
+}
+
+FabSource *fab_source_new(const FabStreamInput *input, const FabSourceOptions *options)
+{
+    FabSource *source = g_new(FabSource, 1);
+
+    fab_start_gstreamer();
+    *source = (FabSource){input, options};
+    return source;
+}
+
+void fab_source_free(FabSource *source)
+{
+    g_clear_pointer(&source->feed, fab_feed_free);
+    gst_clear_caps(&source->caps);
+    g_free(source);
+}
+
+gboolean fab_source_is_live(const FabSource *source)
+{
+    return source->live;
+}
+
+static GstVideoInfo describe_image(GstVideoFormat format, int width, int height)
+{
+    GstVideoInfo info;
+
+    gst_video_info_set_format(&info, format, width, height);
+    info.fps_n = SEQUENCE_RATE;
+    info.fps_d = 1;
+    return info;
+}
+
+static GstBuffer *buffer_from_picture(const FabPicture *picture, GstVideoInfo *info)
+{
+    const FabImage *image = &picture->image;
+    gboolean deep = image->depth != FAB_DEPTH_8, colour = picture->channels == 3;
+    *info = describe_image(deep ? (colour ? GST_VIDEO_FORMAT_RGBA64_LE : GST_VIDEO_FORMAT_GRAY16_LE)
+                                : (colour ? GST_VIDEO_FORMAT_RGB : GST_VIDEO_FORMAT_GRAY8),
+                           image->width, image->height);
+
+    guint8 *pixels = g_malloc0(info->size);
+    const FabChannel *from = &image->channels[0];
+    for (int y = 0; y < image->height; y++) {
+        guint8 *to = pixels + (gsize)y * info->stride[0];
+        const guint8 *row = from->data + y * from->row_stride;
+        /* GStreamer's 16-bit colour always has a fourth sample. */
+        for (int x = 0; deep && colour && x < image->width; x++)
+            memcpy(to + 8 * x, row + 6 * x, 6);
+        if (!(deep && colour))
+            memcpy(to, row, from->row_stride);
+    }
+    return gst_buffer_new_wrapped(pixels, info->size);
+}
+
+static FabSourceStatus next_image(FabSource *source, GstSample **sample, GError **error)
+{
+    if (source->frames == source->input->sequence->len)
+        return FAB_SOURCE_END;
+
+    GstVideoInfo info = describe_image(GST_VIDEO_FORMAT_GRAY8, FAB_MIN_SIDE, FAB_MIN_SIDE);
+    g_autoptr(FabPicture) picture =
+        fab_picture_load(source->input->sequence->pdata[source->frames], error);
+    g_autoptr(GstBuffer) buffer = picture ? buffer_from_picture(picture, &info) : gst_buffer_new();
+    if (picture || !source->caps)
+        gst_caps_take(&source->caps, gst_video_info_to_caps(&info));
+
+    GST_BUFFER_DURATION(buffer) = GST_SECOND / SEQUENCE_RATE;
+    GST_BUFFER_PTS(buffer) = source->frames * GST_BUFFER_DURATION(buffer);
+    source->frames++;
+    *sample = gst_sample_new(buffer, source->caps, NULL, NULL);
+    return picture ? FAB_SOURCE_FRAME : FAB_SOURCE_UNREADABLE;
+}
+
+static void take_frame(FabSource *source, GstBuffer *buffer)
+{
+    if (source->frames++ == 0) {
+        source->live = fab_feed_is_live(source->feed);
+        source->epoch = GST_BUFFER_PTS(buffer);
+    }
+    if (source->live)
+        GST_BUFFER_PTS(buffer) -= MIN(source->epoch, GST_BUFFER_PTS(buffer));
+    if (source->lost_at) {
+        fab_command_warn("%s is back after %.1f s", source->input->name,
+                         (double)(g_get_monotonic_time() - source->lost_at) / G_USEC_PER_SEC);
+        /* The camera counts its frames anew, so only the time tells what was missed. */
+        GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_DISCONT);
+        GST_BUFFER_OFFSET(buffer) = GST_BUFFER_OFFSET_END(buffer) = GST_BUFFER_OFFSET_NONE;
+        source->lost_at = 0;
+    }
+}
+
+/* Takes `cause`. */
+static FabSourceStatus take_failure(FabSource *source, GError *cause, GError **error)
+{
+    const char *name = source->input->name;
+    gint64 now = g_get_monotonic_time();
+
+    g_clear_pointer(&source->feed, fab_feed_free);
+    source->retry_at = now + RETRY;
+    if (!source->live) {
+        g_propagate_prefixed_error(error, cause, "cannot read %s: ", name);
+        return FAB_SOURCE_FAILED;
+    }
+    if (source->lost_at == 0) {
+        source->lost_at = now;
+        g_propagate_prefixed_error(error, cause, "%s dropped out: ", name);
+        return FAB_SOURCE_LOST;
+    }
+    g_error_free(cause);
+    return FAB_SOURCE_IDLE;
+}
+
+static FabSourceStatus next_decoded(FabSource *source, GstSample **sample, GError **error)
+{
+    gint64 now = g_get_monotonic_time();
+    int patience = source->options->reconnect;
+
+    if (source->lost_at && patience >= 0 &&
+        now - source->lost_at >= patience * G_TIME_SPAN_SECOND) {
+        g_set_error(error, FAB_ERROR, FAB_ERROR_INPUT, "%s did not come back within %d s",
+                    source->input->name, patience);
+        return FAB_SOURCE_FAILED;
+    }
+    if (!source->feed && now < source->retry_at) {
+        g_usleep(RETRY / 10);
+        return FAB_SOURCE_IDLE;
+    }
+
+    GError *cause = NULL;
+    if (!source->feed)
+        source->feed = fab_feed_open(source->input, &cause);
+    FabSourceStatus status =
+        source->feed ? fab_feed_next(source->feed, sample, &cause) : FAB_SOURCE_FAILED;
+    if (status == FAB_SOURCE_FRAME)
+        take_frame(source, gst_sample_get_buffer(*sample));
+    /* A network camera that restarts says goodbye first. Elements that end were told to. */
+    if (status == FAB_SOURCE_END && (source->frames == 0 || (source->live && source->input->uri)))
+        cause = g_error_new_literal(FAB_ERROR, FAB_ERROR_INPUT,
+                                    source->frames ? "it ended the stream" : "it has no frames");
+    return cause ? take_failure(source, cause, error) : status;
+}
+
+FabSourceStatus fab_source_next(FabSource *source, GstSample **sample, GError **error)
+{
+    int limit = source->options->frames;
+
+    if (fab_command_interrupted() || (limit > 0 && source->frames >= (guint64)limit))
+        return FAB_SOURCE_END;
+    return (source->input->sequence ? next_image : next_decoded)(source, sample, error);
+}
