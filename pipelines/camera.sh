@@ -1,0 +1,141 @@
+# shellcheck shell=bash
+# The part of aravis.sh, v4l2.sh, rtsp.sh and file.sh that follows the source. Source this file.
+# shellcheck disable=SC2034 # the scripts that source this use its variables
+
+# shellcheck source=pipelines/common.sh
+. "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/common.sh"
+
+folder=results caps='' view='' megabytes=0 frames=-1 settings=()
+recording_pieces=10
+
+usage() {
+    sed -n '2,/^[^#]/s/^# \?//p' "$0"
+    cat <<'END'
+
+  -o DIR        for each roll's log and annotated video (results)
+  -v            show the video in a window instead of recording it
+  -m MEGABYTES  keep only this much of each roll's newest video
+  -c CAPS       the camera's mode, such as video/x-raw,width=2048,height=512,framerate=30/1
+  -n FRAMES     stop after this many
+
+Each PROPERTY=VALUE goes to the fabricinspect element: recipe=denim.recipe mm-per-pixel=0.2
+Ctrl-C ends the run, and the signal USR1 starts the next roll.
+END
+}
+
+# Sets `input`, and the variables above.
+parse_arguments() {
+    local option setting
+    while getopts o:vm:c:n:h option; do
+        case $option in
+        o) folder=$OPTARG ;;
+        v) view=yes ;;
+        m) megabytes=$OPTARG ;;
+        c) caps=$OPTARG ;;
+        n) frames=$OPTARG ;;
+        h) usage && exit ;;
+        *) exit 2 ;;
+        esac
+    done
+    shift $((OPTIND - 1))
+    (($#)) || { usage >&2 && exit 2; }
+    [[ $megabytes =~ ^(0|[1-9][0-9]*)$ && $frames =~ ^(-1|[1-9][0-9]*)$ ]] ||
+        fail "-m and -n take a whole number"
+    input=$1
+    for setting in "${@:2}"; do
+        [[ $setting =~ ^[a-z-]+= ]] || fail "options come first, and $setting is not PROPERTY=VALUE"
+        settings+=("$(property "${setting%%=*}" "${setting#*=}")")
+    done
+}
+
+# Sets `output` to a window, or to a recording that goes on from the roll's last file. JPEG frames
+# in unbuffered Matroska are readable up to the last one, even after kill -9.
+choose_output() {
+    local file newest='' index=0
+    for file in "$roll"-*.mkv; do
+        [[ ! $file -nt $newest ]] || newest=$file
+    done
+    [[ ! $newest =~ -([0-9]+)\.mkv$ ]] || index=$((10#${BASH_REMATCH[1]} + 1))
+
+    output=('video/x-raw,format=I420' ! jpegenc quality=80
+        ! splitmuxsink name=output "$(property location "${roll//%/%%}-%03d.mkv")"
+        start-index="$index" max-size-bytes=$((megabytes * 1000000 / recording_pieces))
+        max-files=$((megabytes ? recording_pieces : 0))
+        muxer=matroskamux 'sink="filesink buffer-mode=unbuffered async=false"')
+    [[ ! $view ]] || output=(autovideosink name=output)
+}
+
+# launch LEAKY SOURCE...: one run of gst-launch, which leaves its messages in $messages.
+launch() {
+    local queue=(queue max-size-buffers=2 max-size-bytes=0 max-size-time=0 leaky="$1") status=0
+    choose_output
+    # In a session of its own it gets Ctrl-C once, from the trap: twice would cut the file short.
+    LANGUAGE=en setpriv --pdeathsig INT setsid gst-launch-1.0 -e --no-position "${@:2}" \
+        ! "${queue[@]}" ! videoconvert ! identity eos-after=$((frames < 0 ? -1 : frames + 1)) \
+        ! fabricinspect name=inspector overlay=false "$(property log "$roll.jsonl")" "${settings[@]}" \
+        ! "${queue[@]}" ! defectoverlay ! videoconvert ! "${output[@]}" >"$messages" 2>&1 &
+    launcher=$!
+    # A signal interrupts the wait.
+    while kill -0 "$launcher" 2>/dev/null; do
+        wait "$launcher" || :
+    done
+    wait "$launcher" || status=$?
+    launcher=''
+    return "$status"
+}
+
+begin_roll() {
+    local name number=1
+    name=$folder/$(date +%Y%m%d-%H%M%S)
+    roll=$name
+    while [[ -e $roll.jsonl ]]; do
+        roll=$name.$((++number))
+    done
+    asked=''
+    say "the log is $roll.jsonl"
+}
+
+prepare() {
+    mkdir -p -- "$folder"
+    messages=$(mktemp) launcher='' 
+    trap 'rm -f "$messages"' EXIT
+    trap 'asked=stop; [[ ! $launcher ]] || kill -INT "$launcher"' INT TERM
+    begin_roll
+}
+
+# The first error of the last launch, without any password.
+last_error() {
+    sed -En 's#://[^/ ]*@#://#g; /^(ERROR|WARNING: erroneous)/{p;q}' "$messages" | grep . ||
+        echo "the stream ended"
+}
+
+inspect_file() {
+    prepare
+    launch no "$@" || fail "$(last_error)"
+}
+
+# Starts again whenever the camera drops out. A camera that never gave a frame, or a fault further
+# on such as a full disk, ends the script.
+inspect_camera() {
+    local size status seen=''
+    prepare
+    trap 'asked=roll; [[ ! $launcher ]] || kill -INT "$launcher"' USR1
+    until [[ $asked == stop ]]; do
+        [[ $asked != roll ]] || begin_roll
+        size=$(stat -c %s -- "$roll.jsonl" 2>/dev/null) || size=0
+        status=0
+        launch downstream "$@" || status=$?
+        [[ ! $asked ]] || continue
+        ((status != 0 || frames < 0)) || break
+        [[ ! $(last_error) =~ :(inspector|output)[/:] ]] || fail "$(last_error)"
+
+        if grep -q '"frame":' <(tail -c "+$((size + 1))" -- "$roll.jsonl" 2>/dev/null); then
+            seen=yes
+            say "the camera dropped out, so reconnecting: $(last_error)"
+            printf '{"record":"missed","time":"%s","inspected":false,"reason":"camera-lost","frames":null,"version":1}\n' \
+                "$(date --iso-8601=seconds)" >>"$roll.jsonl"
+        fi
+        [[ $seen ]] || fail "$(last_error)"
+        sleep 1 || :
+    done
+}

@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# The Debian and Ubuntu packages that the project needs, and how to get them. Source this file.
+# shellcheck disable=SC2034 # the scripts that source this use its variables
+
+build_packages=(
+    build-essential meson pkg-config check
+    libglib2.0-dev libjson-glib-dev libopenblas-dev liblapacke-dev libvips-dev
+    libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
+    gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
+)
+
+# install_packages NAME...: installs those that are missing, through sudo unless run by root.
+install_packages() {
+    local package missing=() as_root=()
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu. Going on as if these were installed: $*" >&2
+        return
+    fi
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    echo "Installing ${missing[*]}"
+    ((EUID == 0)) || as_root=(sudo)
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
+        apt-get -qq -o DPkg::Lock::Timeout=300)
+    "${apt[@]}" update
+    "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# build_in FOLDER [MESON_OPTION...]: from the project's root. It configures every time, so that
+# meson sees what has been installed since.
+build_in() {
+    local again=()
+    [[ ! -e $1/build.ninja ]] || again=(--reconfigure)
+    meson setup "${again[@]}" "$@"
+    ninja -C "$1"
+}

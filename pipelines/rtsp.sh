@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Inspects a network camera, such as rtsp://camera.example/stream.
+#
+# usage: rtsp.sh [OPTION...] URI [PROPERTY=VALUE...]
+set -euo pipefail
+# shellcheck source=pipelines/camera.sh
+. "$(dirname "$(readlink -f "$0")")/camera.sh"
+parse_arguments "$@"
+
+# TCP loses no packet, whose smear would look like a defect. The watchdog notices a pulled cable.
+inspect_camera rtspsrc "$(property location "$input")" protocols=tcp latency=200 \
+    ! application/x-rtp,media=video ! watchdog timeout=10000 ! decodebin
