@@ -11,3 +11,20 @@ plugin = shared_module('gstfabricinspect', 'plugin.c', element_sources,
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
   install_rpath: '$ORIGIN/..')
+
+# The headers include each other by relative paths, so they keep their folders.
+fs = import('fs')
+foreach header : engine_headers
+  install_headers('..' / 'engine' / header, subdir: 'fabricinspect' / 'engine' / fs.parent(header))
+endforeach
+install_headers(meta_headers, subdir: 'fabricinspect' / 'elements' / 'meta')
+
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(name: 'fabricinspect',
+  description: 'The engine that finds defects in cloth',
+  libraries: ['-L${libdir}', '-lfabricinspect'],
+  requires: 'glib-2.0')
+pkgconfig.generate(name: 'fabricinspect-meta',
+  description: 'The results that the fabricinspect elements attach to buffers',
+  libraries: ['-L${libdir}', '-lfabricinspect-meta'],
+  requires: ['fabricinspect', 'gstreamer-video-1.0'])

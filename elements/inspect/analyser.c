@@ -22,57 +22,23 @@ static FabAnalyserPrivate *private_of(gpointer self)
     return fab_analyser_get_instance_private(self);
 }
 
-void fab_element_post_error(gpointer element, const GError *error)
-{
-    GQuark domain = GST_STREAM_ERROR;
-    int code = GST_STREAM_ERROR_FAILED;
-
-    if (error->domain == GST_STREAM_ERROR || error->domain == GST_RESOURCE_ERROR) {
-        domain = error->domain;
-        code = error->code;
-    } else if (error->domain == G_FILE_ERROR) {
-        domain = GST_RESOURCE_ERROR;
-        code = error->code == G_FILE_ERROR_NOSPC   ? GST_RESOURCE_ERROR_NO_SPACE_LEFT
-               : error->code == G_FILE_ERROR_NOENT ? GST_RESOURCE_ERROR_NOT_FOUND
-                                                   : GST_RESOURCE_ERROR_FAILED;
-    }
-    gst_element_message_full(element, GST_MESSAGE_ERROR, domain, code, g_strdup(error->message),
-                             NULL, __FILE__, GST_FUNCTION, __LINE__);
-}
-
 const FabFindings *fab_frame_require_findings(const FabFrame *frame, GError **error)
 {
     const FabFindings *findings = fab_buffer_get_findings(frame->buffer);
 
     if (!findings)
-        g_set_error(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
-                    "the frame has no findings: put mcnnfeatures ! lrdsaliency ! optthreshold "
-                    "before this element");
+        g_set_error_literal(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, FAB_NO_FINDINGS);
     return findings;
 }
 
 static GstClockTime stream_time_of(FabAnalyser *self, GstBuffer *buffer)
 {
-    const GstSegment *segment = &GST_BASE_TRANSFORM(self)->segment;
-
-    if (segment->format != GST_FORMAT_TIME)
-        return GST_BUFFER_PTS(buffer);
-    return gst_segment_to_stream_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
+    return fab_stream_time(&GST_BASE_TRANSFORM(self)->segment, buffer);
 }
 
 void fab_analyser_post(FabAnalyser *self, GstBuffer *buffer, GstStructure *fields)
 {
-    const GstSegment *segment = &GST_BASE_TRANSFORM(self)->segment;
-    GstClockTime timestamp = GST_BUFFER_PTS(buffer);
-    GstClockTime running_time =
-        segment->format == GST_FORMAT_TIME
-            ? gst_segment_to_running_time(segment, GST_FORMAT_TIME, timestamp)
-            : timestamp;
-
-    gst_structure_set(fields, "timestamp", G_TYPE_UINT64, timestamp, "stream-time", G_TYPE_UINT64,
-                      stream_time_of(self, buffer), "running-time", G_TYPE_UINT64, running_time,
-                      "duration", G_TYPE_UINT64, GST_BUFFER_DURATION(buffer), NULL);
-    gst_element_post_message(GST_ELEMENT(self), gst_message_new_element(GST_OBJECT(self), fields));
+    fab_element_post(self, &GST_BASE_TRANSFORM(self)->segment, buffer, fields);
 }
 
 /* A sink that is not told how long the analysis takes would drop every frame as late. */
@@ -119,6 +85,8 @@ static gboolean analyse(FabAnalyser *self, GstBuffer *buffer, GError **error)
 
     if (dropped != 0 && !note_gap(self, buffer, dropped, "dropped", error))
         return FALSE;
+    if (GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_CORRUPTED))
+        return note_gap(self, buffer, 1, "corrupted", error);
     if (!fab_video_frame_map(&video, &priv->info, buffer, GST_MAP_READ))
         return note_gap(self, buffer, 1, "short-buffer", error);
 
@@ -236,17 +204,24 @@ static gboolean stop(GstBaseTransform *base)
     return TRUE;
 }
 
+void fab_element_class_add_video_pads(gpointer klass)
+{
+    static GstStaticPadTemplate pads[] = {
+        GST_STATIC_PAD_TEMPLATE("sink", GST_PAD_SINK, GST_PAD_ALWAYS,
+                                GST_STATIC_CAPS(GST_VIDEO_CAPS_MAKE(FAB_FORMATS))),
+        GST_STATIC_PAD_TEMPLATE("src", GST_PAD_SRC, GST_PAD_ALWAYS,
+                                GST_STATIC_CAPS(GST_VIDEO_CAPS_MAKE(FAB_FORMATS))),
+    };
+
+    for (guint i = 0; i < G_N_ELEMENTS(pads); i++)
+        gst_element_class_add_static_pad_template(klass, &pads[i]);
+}
+
 static void fab_analyser_class_init(FabAnalyserClass *klass)
 {
-    GstElementClass *element = GST_ELEMENT_CLASS(klass);
     GstBaseTransformClass *transform = GST_BASE_TRANSFORM_CLASS(klass);
-    g_autoptr(GstCaps) caps = gst_caps_from_string(GST_VIDEO_CAPS_MAKE(FAB_FORMATS));
 
-    gst_element_class_add_pad_template(
-        element, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
-    gst_element_class_add_pad_template(
-        element, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
-
+    fab_element_class_add_video_pads(klass);
     /* In place but not passthrough: the buffer is made writable for meta, and its pixels stay
      * shared, since they are only ever mapped for reading. */
     transform->transform_ip = transform_ip;

@@ -6,8 +6,11 @@
 
 #include "elements/meta/meta.h"
 #include "gaps.h"
+#include "messages.h"
 
 #define FAB_AUTHOR "The fabricinspect authors"
+#define FAB_NO_FINDINGS                                                                            \
+    "the frame has no findings: put mcnnfeatures ! lrdsaliency ! optthreshold before this element"
 
 typedef struct {
     GstBuffer *buffer; /* its meta may be changed */
@@ -21,7 +24,7 @@ typedef struct {
 /* Frames that nobody inspected. */
 typedef struct {
     gint64 frames;      /* or FAB_FRAMES_UNKNOWN */
-    const char *reason; /* "dropped" or "short-buffer" */
+    const char *reason; /* "dropped", "corrupted" or "short-buffer" */
     GstBuffer *buffer;  /* the one that showed it */
     GstClockTime stream_time;
 } FabGap;
@@ -44,12 +47,11 @@ struct _FabAnalyserClass {
 /* The frame's findings, or an error that says which element is missing. */
 const FabFindings *fab_frame_require_findings(const FabFrame *frame, GError **error);
 
-/* Adds `timestamp`, `stream-time`, `running-time` and `duration` to `fields`, which it takes, and
- * posts them as an element message. */
+/* fab_element_post() in the element's own segment. */
 void fab_analyser_post(FabAnalyser *self, GstBuffer *buffer, GstStructure *fields);
-
-/* Posts an error from the engine, from GLib or from GStreamer under the code that fits it. */
-void fab_element_post_error(gpointer element, const GError *error);
 
 /* For a propose_allocation(): has upstream crop the pixels, and not just mark them as cropped. */
 void fab_query_refuse_crop_meta(GstQuery *allocation);
+
+/* Adds the templates of a `sink` and a `src` pad that take FAB_FORMATS. */
+void fab_element_class_add_video_pads(gpointer klass);

@@ -65,3 +65,25 @@ char *fab_dup_field(gpointer object, char *const *field)
     GST_OBJECT_UNLOCK(object);
     return copy;
 }
+
+gboolean fab_parse_box(const char *text, FabBox *box)
+{
+    g_auto(GStrv) parts = g_strsplit(text, ",", -1);
+    gint64 numbers[4];
+
+    if (g_strv_length(parts) != G_N_ELEMENTS(numbers))
+        return FALSE;
+    for (guint i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if (!g_ascii_string_to_signed(g_strstrip(parts[i]), 10, 0, G_MAXINT / 2, &numbers[i], NULL))
+            return FALSE;
+    *box = (FabBox){(int)numbers[0], (int)numbers[1], (int)numbers[2], (int)numbers[3]};
+    return TRUE;
+}
+
+GParamSpec *fab_param_spec_threads(void)
+{
+    return g_param_spec_int("threads", "Threads",
+                            "Threads that work on a frame (0 = one for each core); the results do "
+                            "not depend on it",
+                            0, 256, 0, FAB_PARAM_LIVE);
+}

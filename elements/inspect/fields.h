@@ -7,6 +7,8 @@
 
 #include <gst/gst.h>
 
+#include "engine/base/image.h"
+
 #define FAB_FIELD(Type, member) ((guint)G_STRUCT_OFFSET(Type, member))
 
 #define FAB_PARAM_LIVE (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING)
@@ -22,3 +24,9 @@ void fab_get_field(GObject *object, guint field, GValue *value, GParamSpec *pspe
 
 /* A copy of a string field, or NULL if it is unset or empty. */
 char *fab_dup_field(gpointer object, char *const *field);
+
+/* Reads "X,Y,WIDTH,HEIGHT": four whole numbers, none negative. */
+gboolean fab_parse_box(const char *text, FabBox *box);
+
+/* Every element that has it means the same by it. */
+GParamSpec *fab_param_spec_threads(void);

@@ -41,7 +41,8 @@ gint64 fab_gap_finder_next(FabGapFinder *finder, GstBuffer *buffer, const GstVid
 
     if (finder->started) {
         missing = missing_by_offset(finder, buffer);
-        if (missing == FAB_FRAMES_UNKNOWN)
+        /* A source that reconnects goes on counting, and only flags the break. */
+        if (missing == FAB_FRAMES_UNKNOWN || (missing == 0 && GST_BUFFER_IS_DISCONT(buffer)))
             missing = missing_by_time(finder, buffer, info);
         if (missing == FAB_FRAMES_UNKNOWN && !GST_BUFFER_IS_DISCONT(buffer))
             missing = 0;

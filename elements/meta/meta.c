@@ -40,6 +40,9 @@ static gboolean copy_meta(GstBuffer *to, GstMeta *base, GstBuffer *from, GQuark 
     copy->saliency = meta->saliency ? fab_saliency_ref(meta->saliency) : NULL;
     copy->findings = meta->findings ? fab_findings_ref(meta->findings) : NULL;
     copy->recipe = meta->recipe ? fab_recipe_ref(meta->recipe) : NULL;
+    copy->width = meta->width;
+    copy->height = meta->height;
+    copy->frame = meta->frame;
     copy->recipe_owner = meta->recipe_owner;
     return TRUE;
 }
@@ -80,5 +83,9 @@ FabMeta *fab_buffer_add_meta(GstBuffer *buffer, int width, int height)
     if (earlier)
         gst_buffer_remove_meta(buffer, &earlier->meta);
     fab_buffer_reset_placement(buffer, width, height);
-    return (FabMeta *)gst_buffer_add_meta(buffer, meta_info(), NULL);
+
+    FabMeta *meta = (FabMeta *)gst_buffer_add_meta(buffer, meta_info(), NULL);
+    meta->width = width;
+    meta->height = height;
+    return meta;
 }

@@ -12,9 +12,11 @@ G_BEGIN_DECLS
 
 typedef struct {
     GstMeta meta;
+    int width, height;     /* of the analysed frame */
     FabFeatures *features; /* from mcnnfeatures, until lrdsaliency releases them */
     FabSaliency *saliency; /* from lrdsaliency */
     FabFindings *findings; /* from optthreshold */
+    guint64 frame;         /* its number in the log and on the bus */
 
     /*< private >*/
     FabRecipe *recipe;          /* what the features were made for */

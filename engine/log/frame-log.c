@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <json-glib/json-glib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tally.h"
@@ -25,26 +24,39 @@ static gboolean fail(const char *path, GError **error)
     return FALSE;
 }
 
-static gboolean ends_mid_line(int fd)
+static gboolean ends_mid_line(const char *path)
 {
-    struct stat status;
+    int fd = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     char last = '\n';
 
-    return fstat(fd, &status) == 0 && status.st_size > 0 &&
-           pread(fd, &last, 1, status.st_size - 1) == 1 && last != '\n';
+    if (fd < 0)
+        return FALSE;
+    gboolean torn = lseek(fd, -1, SEEK_END) >= 0 && read(fd, &last, 1) == 1 && last != '\n';
+    close(fd);
+    return torn;
 }
 
-FabFrameLog *fab_frame_log_open(const char *path, GError **error)
+static FabFrameLog *open_log(const char *path, int flags, GError **error)
 {
-    int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | flags, 0666);
 
     if (fd < 0) {
         fail(path, error);
         return NULL;
     }
     FabFrameLog *log = g_new(FabFrameLog, 1);
-    *log = (FabFrameLog){g_strdup(path), fd, ends_mid_line(fd)};
+    *log = (FabFrameLog){g_strdup(path), fd, ends_mid_line(path)};
     return log;
+}
+
+FabFrameLog *fab_frame_log_open(const char *path, GError **error)
+{
+    return open_log(path, 0, error);
+}
+
+FabFrameLog *fab_frame_log_create(const char *path, GError **error)
+{
+    return open_log(path, O_EXCL, error);
 }
 
 void fab_frame_log_free(FabFrameLog *log)

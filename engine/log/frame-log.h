@@ -13,6 +13,8 @@ typedef struct FabFrameLog FabFrameLog;
 
 /* Appends to `path`, which is made if it is not there. Errors here and below are G_FILE_ERROR. */
 FAB_API FabFrameLog *fab_frame_log_open(const char *path, GError **error);
+/* Fails with G_FILE_ERROR_EXIST if `path` is there. */
+FAB_API FabFrameLog *fab_frame_log_create(const char *path, GError **error);
 FAB_API void fab_frame_log_free(FabFrameLog *log);
 
 typedef struct {

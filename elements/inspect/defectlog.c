@@ -1,0 +1,154 @@
+/* defectlog: appends each frame's findings, and the records that defecttracker sends, to a log.
+ *
+ *   gst-launch-1.0 fabrictestsrc num-buffers=100 ! mcnnfeatures ! lrdsaliency ! optthreshold \
+ *       ! defectlog location=frames.jsonl ! fakesink
+ */
+#include "elements.h"
+#include "engine/log/roll-log.h"
+#include "fields.h"
+
+#define DEFAULT_LOCATION "frames.jsonl"
+
+struct _FabDefectLog {
+    FabAnalyser parent;
+    char *location;
+    char *current_location;
+
+    FabRollLog *log;
+};
+
+G_DEFINE_TYPE(FabDefectLog, fab_defect_log, FAB_TYPE_ANALYSER)
+GST_ELEMENT_REGISTER_DECLARE(defectlog);
+GST_ELEMENT_REGISTER_DEFINE(defectlog, "defectlog", GST_RANK_NONE, fab_defect_log_get_type())
+
+#define FIELD(member) FAB_FIELD(FabDefectLog, member)
+#define PARENT GST_BASE_TRANSFORM_CLASS(fab_defect_log_parent_class)
+
+static void show_location(FabDefectLog *self)
+{
+    GST_OBJECT_LOCK(self);
+    g_free(self->current_location);
+    self->current_location = self->log ? g_strdup(fab_roll_log_path(self->log)) : NULL;
+    GST_OBJECT_UNLOCK(self);
+    g_object_notify(G_OBJECT(self), "current-location");
+}
+
+static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error)
+{
+    FabDefectLog *self = FAB_DEFECT_LOG(base);
+    const FabFindings *findings = fab_frame_require_findings(frame, error);
+
+    if (!findings || !self->log)
+        return findings != NULL;
+
+    FabFrameLine line = {
+        .frame = fab_buffer_get_meta(frame->buffer)->frame,
+        .stream_time = (gint64)frame->stream_time,
+        .findings = findings,
+    };
+    FabFrameLog *file = fab_roll_log_use(self->log, error);
+    return file && fab_frame_log_write_frame(file, &line, error);
+}
+
+static gboolean log_gap(FabAnalyser *base, const FabGap *gap, GError **error)
+{
+    FabDefectLog *self = FAB_DEFECT_LOG(base);
+
+    if (!self->log)
+        return TRUE;
+    FabFrameLog *file = fab_roll_log_use(self->log, error);
+    return file &&
+           fab_frame_log_write_gap(file, gap->frames, gap->reason, (gint64)gap->stream_time, error);
+}
+
+static void log_event(FabDefectLog *self, GstEvent *event, GError **error)
+{
+    const GstStructure *fields = gst_event_get_structure(event);
+
+    if (GST_EVENT_TYPE(event) == GST_EVENT_EOS) {
+        fab_roll_log_end(self->log, error);
+    } else if (gst_event_has_name(event, "fabricinspect-roll")) {
+        if (fab_roll_log_next(self->log, gst_structure_get_string(fields, "name"), error))
+            show_location(self);
+    } else if (gst_event_has_name(event, "fabricinspect-record")) {
+        const char *json = gst_structure_get_string(fields, "json");
+        FabFrameLog *file = json ? fab_roll_log_use(self->log, error) : NULL;
+        if (file)
+            fab_frame_log_write_record(file, json, error);
+    }
+}
+
+static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
+{
+    FabDefectLog *self = FAB_DEFECT_LOG(base);
+    g_autoptr(GError) error = NULL;
+
+    if (GST_EVENT_IS_SERIALIZED(event) && self->log)
+        log_event(self, event, &error);
+    if (error)
+        fab_element_post_error(self, error);
+    return PARENT->sink_event(base, event);
+}
+
+static gboolean start(GstBaseTransform *base)
+{
+    FabDefectLog *self = FAB_DEFECT_LOG(base);
+    g_autofree char *location = fab_dup_field(self, &self->location);
+    g_autoptr(GError) error = NULL;
+
+    self->log = location ? fab_roll_log_open(location, &error) : NULL;
+    if (error) {
+        fab_element_post_error(self, error);
+        return FALSE;
+    }
+    show_location(self);
+    return PARENT->start(base);
+}
+
+static gboolean stop(GstBaseTransform *base)
+{
+    FabDefectLog *self = FAB_DEFECT_LOG(base);
+    g_autoptr(GError) error = NULL;
+
+    if (self->log && !fab_roll_log_end(self->log, &error))
+        fab_element_post_error(self, error);
+    g_clear_pointer(&self->log, fab_roll_log_free);
+    return PARENT->stop(base);
+}
+
+static void finalize(GObject *object)
+{
+    g_free(FAB_DEFECT_LOG(object)->location);
+    g_free(FAB_DEFECT_LOG(object)->current_location);
+    G_OBJECT_CLASS(fab_defect_log_parent_class)->finalize(object);
+}
+
+static void fab_defect_log_class_init(FabDefectLogClass *klass)
+{
+    GstBaseTransformClass *transform = GST_BASE_TRANSFORM_CLASS(klass);
+
+    G_OBJECT_CLASS(klass)->finalize = finalize;
+    transform->start = start;
+    transform->stop = stop;
+    transform->sink_event = sink_event;
+    FAB_ANALYSER_CLASS(klass)->process = process;
+    FAB_ANALYSER_CLASS(klass)->gap = log_gap;
+    gst_element_class_set_static_metadata(
+        GST_ELEMENT_CLASS(klass), "Defect log", "Filter/Analyzer/Video",
+        "Appends each frame's findings to a file, one JSON object a line", FAB_AUTHOR);
+
+    fab_install_field(
+        klass, FIELD(location),
+        g_param_spec_string(
+            "location", "Location",
+            "File to append to; each later roll gets a new file beside it (empty = no log)",
+            DEFAULT_LOCATION, FAB_PARAM_READY));
+    fab_install_field(klass, FIELD(current_location),
+                      g_param_spec_string("current-location", "Current location",
+                                          "The file of the latest roll", NULL, FAB_PARAM_READ));
+}
+
+static void fab_defect_log_init(FabDefectLog *self)
+{
+    self->location = g_strdup(DEFAULT_LOCATION);
+}

@@ -1,0 +1,217 @@
+/* optthreshold: segments each frame's saliency into defects, attaches them, and tells the bus.
+ *
+ *   gst-launch-1.0 -m fabrictestsrc num-buffers=100 ! mcnnfeatures ! lrdsaliency \
+ *       ! optthreshold sensitivity=1.2 min-size=6 ! fakesink
+ */
+#include "elements.h"
+#include "elements/meta/placement.h"
+#include "elements/meta/publish.h"
+#include "engine/log/tally.h"
+#include "fields.h"
+
+struct _FabOptThreshold {
+    FabAnalyser parent;
+    FabSegmenterSettings settings;
+    gboolean post_messages;
+    gboolean post_clean;
+    FabTally tally; /* written under the object's lock */
+
+    FabSegmenter *segmenter;
+};
+
+G_DEFINE_TYPE(FabOptThreshold, fab_opt_threshold, FAB_TYPE_ANALYSER)
+GST_ELEMENT_REGISTER_DECLARE(optthreshold);
+GST_ELEMENT_REGISTER_DEFINE(optthreshold, "optthreshold", GST_RANK_NONE,
+                            fab_opt_threshold_get_type())
+
+#define FIELD(member) FAB_FIELD(FabOptThreshold, member)
+#define PARENT GST_BASE_TRANSFORM_CLASS(fab_opt_threshold_parent_class)
+
+/* gst-launch-1.0 and most applications show warnings, and no element messages. */
+static void post_notices(FabAnalyser *base, const FabMeta *meta, GstBuffer *buffer)
+{
+    for (FabNotice notice = 1; notice <= meta->findings->notices; notice <<= 1) {
+        if (!(meta->findings->notices & notice))
+            continue;
+        fab_analyser_post(base, buffer,
+                          gst_structure_new("fabricinspect-notice", "frame", G_TYPE_UINT64,
+                                            meta->frame, "notice", G_TYPE_STRING,
+                                            fab_notice_name(notice), "detail", G_TYPE_STRING,
+                                            fab_notice_describe(notice), NULL));
+        GST_ELEMENT_WARNING(base, STREAM, FAILED, ("%s", fab_notice_describe(notice)), (NULL));
+    }
+}
+
+static gboolean check_frame(const FabFrame *frame, const FabMeta *meta, GError **error)
+{
+    FabPlacement placement;
+
+    if (!meta || !meta->saliency) {
+        g_set_error(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+                    "the frame has no saliency: put %slrdsaliency before optthreshold",
+                    meta ? "" : "mcnnfeatures ! ");
+        return FALSE;
+    }
+    if (!fab_video_frame_get_placement(frame->video, &placement) ||
+        !fab_placement_is_identity(&placement) || meta->width != frame->image.width ||
+        meta->height != frame->image.height) {
+        g_set_error(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+                    "the frame was scaled, cropped or flipped after mcnnfeatures: do that before "
+                    "mcnnfeatures, or after optthreshold");
+        return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error)
+{
+    FabOptThreshold *self = FAB_OPT_THRESHOLD(base);
+    FabMeta *meta = fab_buffer_get_meta(frame->buffer);
+
+    if (!check_frame(frame, meta, error))
+        return FALSE;
+
+    GST_OBJECT_LOCK(self);
+    FabSegmenterSettings settings = self->settings;
+    gboolean post = self->post_messages;
+    gboolean post_clean = self->post_clean;
+    GST_OBJECT_UNLOCK(self);
+
+    g_clear_pointer(&meta->findings, fab_findings_unref);
+    meta->findings = fab_segmenter_run(self->segmenter, meta->saliency, &frame->image, &settings);
+    fab_buffer_publish_findings(frame->buffer, meta->findings, meta->frame);
+
+    GST_OBJECT_LOCK(self);
+    fab_tally_add_frame(&self->tally, meta->findings);
+    GST_OBJECT_UNLOCK(self);
+
+    post_notices(base, meta, frame->buffer);
+    gboolean clean =
+        meta->findings->verdict == FAB_VERDICT_INSPECTED && meta->findings->defect_count == 0;
+    if (post && (post_clean || !clean)) {
+        GstStructure *fields = gst_structure_new_empty("fabricinspect-frame");
+        fab_findings_fill_structure(meta->findings, meta->frame, fields);
+        fab_analyser_post(base, frame->buffer, fields);
+    }
+    return TRUE;
+}
+
+static gboolean count_gap(FabAnalyser *base, const FabGap *gap, GError **error)
+{
+    FabOptThreshold *self = FAB_OPT_THRESHOLD(base);
+
+    GST_OBJECT_LOCK(self);
+    fab_tally_add_gap(&self->tally, gap->frames);
+    gboolean post = self->post_messages;
+    GST_OBJECT_UNLOCK(self);
+
+    if (post)
+        fab_analyser_post(base, gap->buffer,
+                          gst_structure_new("fabricinspect-missed", "frames", G_TYPE_INT64,
+                                            gap->frames, "reason", G_TYPE_STRING, gap->reason,
+                                            NULL));
+    return TRUE;
+}
+
+static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
+{
+    const FabTally *tally = &FAB_OPT_THRESHOLD(base)->tally;
+
+    if (GST_EVENT_TYPE(event) == GST_EVENT_EOS && tally->not_inspected > 0)
+        GST_ELEMENT_WARNING(base, STREAM, FAILED,
+                            ("%s%" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT
+                             " frames were not inspected",
+                             tally->unknown_gaps ? "at least " : "", tally->not_inspected,
+                             tally->not_inspected + tally->inspected),
+                            (NULL));
+    return PARENT->sink_event(base, event);
+}
+
+static gboolean start(GstBaseTransform *base)
+{
+    FabOptThreshold *self = FAB_OPT_THRESHOLD(base);
+
+    GST_OBJECT_LOCK(self);
+    self->tally = (FabTally){0};
+    GST_OBJECT_UNLOCK(self);
+    self->segmenter = fab_segmenter_new();
+    return PARENT->start(base);
+}
+
+static gboolean stop(GstBaseTransform *base)
+{
+    g_clear_pointer(&FAB_OPT_THRESHOLD(base)->segmenter, fab_segmenter_free);
+    return PARENT->stop(base);
+}
+
+static void install_count(gpointer klass, guint field, const char *name, const char *nick,
+                          const char *blurb)
+{
+    fab_install_field(klass, field,
+                      g_param_spec_uint64(name, nick, blurb, 0, G_MAXUINT64, 0, FAB_PARAM_READ));
+}
+
+static void install_properties(FabOptThresholdClass *klass)
+{
+    static const GEnumValue thresholds[] = {
+        {FAB_THRESHOLD_ABSOLUTE, "A defect must score over 1", "absolute"},
+        {FAB_THRESHOLD_STRETCHED, "The paper's, which marks part of every frame", "stretched"},
+        {0},
+    };
+    const FabSegmenterSettings defaults = FAB_SEGMENTER_DEFAULTS;
+
+    fab_install_field(
+        klass, FIELD(settings.sensitivity),
+        g_param_spec_double(
+            "sensitivity", "Sensitivity",
+            "Multiplies every score: over 1 finds fainter defects, under 1 raises fewer alarms",
+            0.01, 100, defaults.sensitivity, FAB_PARAM_LIVE));
+    fab_install_field(
+        klass, FIELD(settings.min_size),
+        g_param_spec_int(
+            "min-size", "Smallest size",
+            "Leave out defects that are both narrower and shorter than this many pixels", 0,
+            FAB_MAX_SIDE, defaults.min_size, FAB_PARAM_LIVE));
+    fab_install_field(klass, FIELD(settings.threshold),
+                      g_param_spec_enum("threshold", "Threshold",
+                                        "What decides whether a frame has defects",
+                                        g_enum_register_static("FabThreshold", thresholds),
+                                        defaults.threshold, FAB_PARAM_LIVE));
+    fab_install_field(
+        klass, FIELD(post_messages),
+        g_param_spec_boolean("post-messages", "Post messages",
+                             "Post a message for each frame that has defects or was not inspected",
+                             TRUE, FAB_PARAM_LIVE));
+    fab_install_field(klass, FIELD(post_clean),
+                      g_param_spec_boolean("post-clean", "Post clean frames",
+                                           "With post-messages, post one for each clean frame too",
+                                           FALSE, FAB_PARAM_LIVE));
+    install_count(klass, FIELD(tally.inspected), "frames-inspected", "Frames inspected",
+                  "Frames judged since the start");
+    install_count(klass, FIELD(tally.with_defects), "frames-with-defects", "Frames with defects",
+                  "Frames in which a defect was found");
+    install_count(klass, FIELD(tally.not_inspected), "frames-not-inspected", "Frames not inspected",
+                  "Frames that could not be judged, or were lost on the way here");
+}
+
+static void fab_opt_threshold_class_init(FabOptThresholdClass *klass)
+{
+    GstBaseTransformClass *transform = GST_BASE_TRANSFORM_CLASS(klass);
+
+    transform->start = start;
+    transform->stop = stop;
+    transform->sink_event = sink_event;
+    FAB_ANALYSER_CLASS(klass)->process = process;
+    FAB_ANALYSER_CLASS(klass)->gap = count_gap;
+    gst_element_class_set_static_metadata(
+        GST_ELEMENT_CLASS(klass), "Iterative optimal threshold", "Filter/Analyzer/Video",
+        "Segments saliency, and attaches the defects with their masks", FAB_AUTHOR);
+    install_properties(klass);
+    fab_custom_meta_register();
+}
+
+static void fab_opt_threshold_init(FabOptThreshold *self)
+{
+    self->settings = FAB_SEGMENTER_DEFAULTS;
+    self->post_messages = TRUE;
+}
