@@ -36,8 +36,7 @@ float fab_quantile(const float *values, int count, float share)
     float sample[MOST_SAMPLED] = {0};
     int taken = MIN(count, MOST_SAMPLED);
 
-    /* The offset keeps the sample off any one column of a grid. */
     for (int i = 0; i < taken; i++)
-        sample[i] = values[(gint64)i * count / taken + i * 7 % (count / taken)];
+        sample[i] = values[fab_sample_index(i, taken, count)];
     return fab_quantile_in_place(sample, taken, share);
 }
