@@ -11,14 +11,14 @@ G_BEGIN_DECLS
 
 typedef enum {
     FAB_SOLVER_FAST, /* linear in the number of blocks */
-    FAB_SOLVER_ALM,  /* the paper's Algorithm 2, for up to FAB_ALM_MAX_BLOCKS blocks */
+    FAB_SOLVER_ALM,  /* the paper's Algorithm 2, on up to FAB_ALM_MAX_BLOCKS raw blocks */
 } FabSolver;
 
 typedef struct {
     FabRecipe *recipe; /* or NULL */
     FabSolver solver;
-    double lambda;        /* eq. 12's weight, in units of sqrt(features / blocks) */
-    gboolean history;     /* FALSE: no frame's result depends on another's */
+    double lambda;    /* eq. 12's weight, before scaling to the numbers of features and blocks */
+    gboolean history; /* FALSE: no frame's result depends on another's */
     gboolean standardise; /* FALSE: decompose one frame's raw features, as the paper does; the
                            * recipe and history are unused, and scores have no absolute scale */
     int threads;          /* 0: one for each core */

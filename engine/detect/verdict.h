@@ -15,9 +15,10 @@ typedef enum {
 
 /* Something an operator should know that is no defect. A stream gives each once, when it begins. */
 typedef enum {
-    FAB_NOTICE_LEVEL = 1 << 0,   /* the whole frame is lighter or darker: the lamp, or the dye */
-    FAB_NOTICE_ARTICLE = 1 << 1, /* the cloth is not the recipe's, or not the one seen so far */
-    FAB_NOTICE_SIZE = 1 << 2,    /* the recipe's dust and streaks are for another frame size */
+    FAB_NOTICE_LEVEL = 1 << 0,    /* the whole frame is lighter or darker: the lamp, or the dye */
+    FAB_NOTICE_ARTICLE = 1 << 1,  /* the cloth is not the recipe's, or not the one seen so far */
+    FAB_NOTICE_SIZE = 1 << 2,     /* the recipe's dust and streaks are for another frame size */
+    FAB_NOTICE_COVERAGE = 1 << 3, /* much of the frame is not cloth, and was not inspected */
 } FabNotice;
 
 /* A short fixed name, such as "no-cloth", and a sentence for people. */

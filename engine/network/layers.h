@@ -18,7 +18,7 @@ enum {
 #define FAB_LEVEL_FEATURES(level) (16 << (level))
 #define FAB_MAX_FEATURES FAB_LEVEL_FEATURES(FAB_COARSE)
 
-/* The first coarse feature is the network's own guess, as a logit, that a block is defective. */
+/* Each level's first feature is the network's own guess, as a logit, that a block is defective. */
 #define FAB_PRIOR_FEATURE 0
 
 typedef enum {

@@ -1,0 +1,81 @@
+/* A rough survey of a frame, in square cells: enough to find the cloth and the light. */
+#pragma once
+
+#include "engine/base/cpu.h"
+#include "engine/base/image.h"
+#include "engine/base/scratch.h"
+#include "engine/base/workers.h"
+
+#define FAB_CELL 16
+
+typedef struct {
+    float level;  /* mean brightness, in the image's own units */
+    float spread; /* standard deviation */
+    float grain;  /* the same, judged from neighbouring pixels alone: equal for white noise */
+    gboolean cloth;
+} FabCell;
+
+typedef enum {
+    FAB_SIDE_LEFT,
+    FAB_SIDE_RIGHT,
+    FAB_SIDE_TOP,
+    FAB_SIDE_BOTTOM,
+    FAB_SIDES
+} FabSide;
+
+/* A grid as lines that run inwards from one side: place `depth` of line `line` has the index
+ * first + line * along + depth * inwards. */
+typedef struct {
+    int lines, depth;
+    gssize first, along, inwards;
+} FabApproach;
+
+static inline FabApproach fab_approach(FabSide side, int columns, int rows, gssize stride)
+{
+    const FabApproach approaches[FAB_SIDES] = {
+        {rows, columns, 0, stride, 1},
+        {rows, columns, columns - 1, stride, -1},
+        {columns, rows, 0, 1, stride},
+        {columns, rows, (rows - 1) * stride, 1, -stride},
+    };
+    return approaches[side];
+}
+
+static inline gssize fab_approach_index(const FabApproach *approach, int line, int depth)
+{
+    return approach->first + line * approach->along + depth * approach->inwards;
+}
+
+typedef struct {
+    FabBox box; /* the last cells of a row or column may be cut short by it */
+    int columns, rows;
+    int stride;
+    FabCell *cells;
+    gboolean edges[FAB_SIDES]; /* where the cloth ends inside the frame */
+    float surveyed;            /* pixels, before any cropping */
+} FabCells;
+
+static inline FabCell *fab_cell(const FabCells *cells, int column, int row)
+{
+    return cells->cells + (gsize)row * cells->stride + column;
+}
+
+/* Every cell starts as cloth. The cells live in `scratch`. */
+FabCells fab_cells_survey(const FabImage *image, FabBox box, FabScratch *scratch,
+                          FabWorkers *workers);
+
+/* The part that holds all the cloth; it has no cells if there is none. */
+FabCells fab_cells_crop_to_cloth(const FabCells *cells);
+
+/* The median of each measure over the cloth. */
+FabCell fab_cells_typical(const FabCells *cells);
+
+typedef struct {
+    void (*survey)(const FabImage *image, const FabCells *cells, int row);
+    /* Row y of the box as `gain` * brightness - `contrast`, and 0 off the cloth. `gain` has a value
+     * for each cell of the row, and one beyond each end. Writes whole cells. */
+    void (*flatten)(const FabImage *image, const FabCells *cells, int y, const float *gain,
+                    float contrast, float *out);
+} FabCellRows;
+
+FAB_CPU_DECLARE(FabCellRows, fab_cell_rows);

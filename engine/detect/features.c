@@ -1,0 +1,96 @@
+#include "features.h"
+
+#include "engine/base/numbers.h"
+
+static void clear(gpointer data)
+{
+    FabFeatures *features = data;
+    fab_model_unref(features->model);
+    for (gsize i = 0; i < G_N_ELEMENTS(features->loans); i++)
+        fab_loan_return(&features->loans[i]);
+}
+
+FabFeatures *fab_features_ref(FabFeatures *features)
+{
+    return g_atomic_rc_box_acquire(features);
+}
+
+void fab_features_unref(FabFeatures *features)
+{
+    g_atomic_rc_box_release_full(features, clear);
+}
+
+/* A cell's four coarse blocks, and one fine block from within each. */
+static void sample_cell(FabFeatures *features, int column, int row)
+{
+    FabSample *sample = &features->sample;
+    const FabBox box = features->cells.box;
+
+    for (int i = 0; i < FAB_SAMPLE_GROUP; i++) {
+        int corner = (i + sample->cells) % 4;
+        int x = MIN(column * FAB_CELL + i % 2 * 8 + corner % 2 * 4, box.width - FAB_BLOCK);
+        int y = MIN(row * FAB_CELL + i / 2 * 8 + corner / 2 * 4, box.height - FAB_BLOCK);
+        for (int level = 0; level < FAB_LEVELS; level++) {
+            const int size = FAB_LEVEL_FEATURES(level), scale = FAB_LEVEL_SCALE(level);
+            memcpy(sample->blocks[level] + (sample->cells * FAB_SAMPLE_GROUP + i) * size,
+                   fab_tensor_at(&features->levels[level], x / scale, y / scale),
+                   sizeof(float) * size);
+        }
+    }
+    sample->cells++;
+}
+
+void fab_features_draw_sample(FabFeatures *features)
+{
+    const FabCells *cells = &features->cells;
+    int total = 0, seen = 0, next = 0;
+
+    for (int row = 0; row < cells->rows; row++)
+        for (int column = 0; column < cells->columns; column++)
+            total += fab_cell(cells, column, row)->cloth;
+    features->shade.coverage = MIN((float)total * FAB_CELL * FAB_CELL / cells->surveyed, 1);
+
+    const int taken = MIN(total, FAB_SAMPLE_CELLS);
+    for (int row = 0; row < cells->rows; row++)
+        for (int column = 0; column < cells->columns; column++)
+            if (fab_cell(cells, column, row)->cloth && seen++ == next) {
+                sample_cell(features, column, row);
+                next = fab_sample_index(features->sample.cells, taken, total);
+            }
+}
+
+static void merge_block(const FabTensor *level, FabBox block)
+{
+    float mean[FAB_MAX_FEATURES] = {0};
+
+    for (int y = block.y; y < block.y + block.height; y++)
+        for (int x = block.x; x < block.x + block.width; x++)
+            for (int k = 0; k < level->channels; k++)
+                mean[k] += fab_tensor_at(level, x, y)[k];
+    for (int k = 0; k < level->channels; k++)
+        mean[k] /= block.width * block.height;
+    for (int y = block.y; y < block.y + block.height; y++)
+        for (int x = block.x; x < block.x + block.width; x++)
+            memcpy(fab_tensor_at(level, x, y), mean, sizeof(float) * level->channels);
+}
+
+static void merge_row(gpointer data, int row, int worker)
+{
+    const FabFeatures *features = data;
+
+    for (int level = 0; level < FAB_LEVELS; level++) {
+        const int scale = FAB_LEVEL_SCALE(level), side = features->block_size / scale;
+        const int width = fab_divide_up(features->cells.box.width, scale);
+        const int height = fab_divide_up(features->cells.box.height, scale);
+        for (int x = 0, y = row * side; side > 1 && x < width; x += side)
+            merge_block(&features->levels[level],
+                        (FabBox){x, y, MIN(side, width - x), MIN(side, height - y)});
+    }
+}
+
+void fab_features_merge_blocks(FabFeatures *features, FabWorkers *workers)
+{
+    if (features->block_size > FAB_BLOCK)
+        fab_workers_run(workers, fab_divide_up(features->cells.box.height, features->block_size),
+                        merge_row, features);
+}

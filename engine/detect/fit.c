@@ -1,0 +1,192 @@
+#include "fit.h"
+
+#include "engine/base/knob.h"
+#include "engine/base/numbers.h"
+#include "engine/base/product.h"
+
+#include <math.h>
+
+#define ROUNDS K("ROUNDS", 3)
+#define ORDINARY_SHARE K("ORD", 0.35F) /* so that a defect may cover over half the frame */
+#define OUTLIER K("OUT", 2.5F)         /* times the ordinary distance */
+#define STANDARD_SHARE K("STD", 0.5F)
+#define PRIOR_OUTLIER K("PRI", 3.0F) /* logits over the ordinary */
+#define DECOMPOSED_BLOCKS 512
+/* Whitened blocks have a background only once lambda passes features / blocks. */
+#define LAMBDA_UNITS K("LAM", 7.0F)
+
+typedef struct {
+    FabFit *fit;
+    const FabSample *sample;
+    const FabStandard *standard;
+    double lambda;
+    gboolean last_round;
+} Job;
+
+/* Whitens the sample, and sets each cell's mean squared length for each feature. */
+static void measure(const Job *job, int level, const FabSpread *spread)
+{
+    FabLevelFit *own = &job->fit->levels[level];
+    const int cells = job->sample->cells, group = FAB_SAMPLE_GROUP * spread->size;
+    float *white = fab_scratch_floats(&own->white, (gsize)FAB_SAMPLE_CELLS * group);
+
+    own->projection = fab_spread_whitening(spread);
+    fab_project(&own->projection, job->sample->blocks[level], cells * FAB_SAMPLE_GROUP, white);
+    for (int cell = 0; cell < cells; cell++, white += group) {
+        float squares[FAB_PRODUCT_COLUMNS] = {0}, sum = 0;
+        for (int first = 0; first < group; first += FAB_PRODUCT_COLUMNS)
+            for (int k = 0; k < FAB_PRODUCT_COLUMNS; k++)
+                squares[k] += fab_square(white[first + k]);
+#pragma omp simd reduction(+ : sum)
+        for (int k = 0; k < FAB_PRODUCT_COLUMNS; k++)
+            sum += squares[k];
+        job->fit->distances[level][cell] = sum / group;
+    }
+}
+
+static float ordinary_distance(const FabFit *fit, int cells, float *distances)
+{
+    for (int cell = 0; cell < cells; cell++)
+        distances[cell] = (fit->distances[FAB_FINE][cell] + fit->distances[FAB_COARSE][cell]) / 2;
+    return fab_quantile(distances, cells, ORDINARY_SHARE) + 1e-6F;
+}
+
+static void measure_by_standard(gpointer data, int level, int worker)
+{
+    const Job *job = data;
+    measure(job, level, &job->standard->spreads[level]);
+}
+
+float fab_fit_distance(FabFit *fit, const FabSample *sample, const FabStandard *standard,
+                       FabWorkers *workers)
+{
+    float distances[FAB_SAMPLE_CELLS];
+    fab_workers_run(workers, FAB_LEVELS, measure_by_standard, &(Job){fit, sample, standard});
+    return ordinary_distance(fit, sample->cells, distances);
+}
+
+/* How little the network itself suspects each cell, against the rest of this cloth. */
+static void weigh_by_prior(const FabSample *sample, float *weights)
+{
+    const int size = FAB_LEVEL_FEATURES(FAB_COARSE);
+    const float *prior = sample->blocks[FAB_COARSE] + FAB_PRIOR_FEATURE;
+
+    for (int cell = 0; cell < sample->cells; cell++) {
+        weights[cell] = -G_MAXFLOAT;
+        for (int i = 0; i < FAB_SAMPLE_GROUP; i++, prior += size)
+            weights[cell] = MAX(weights[cell], *prior);
+    }
+    float limit = fab_quantile(weights, sample->cells, ORDINARY_SHARE) + PRIOR_OUTLIER;
+    for (int cell = 0; cell < sample->cells; cell++)
+        weights[cell] = 1 / (1 + expf(MIN(2 * (weights[cell] - limit), 30)));
+}
+
+static void weigh(FabFit *fit, int cells, const float *priors, gboolean by_distance)
+{
+    float distances[FAB_SAMPLE_CELLS] = {0};
+    float outlier = by_distance ? OUTLIER * ordinary_distance(fit, cells, distances) : 1;
+
+    for (int cell = 0; cell < cells; cell++)
+        for (int i = 0; i < FAB_SAMPLE_GROUP; i++)
+            fit->weights[cell * FAB_SAMPLE_GROUP + i] =
+                priors[cell] / (1 + fab_square(fab_square(MIN(distances[cell] / outlier, 1e3F))));
+}
+
+/* Solves eq. 12 for whitened blocks, each shortened by its weight. */
+static void decompose(const Job *job, int level)
+{
+    FabLevelFit *own = &job->fit->levels[level];
+    const int size = own->projection.size, total = job->sample->cells * FAB_SAMPLE_GROUP;
+    const int count = MIN(total, DECOMPOSED_BLOCKS);
+    const FabProjection whitening = own->projection;
+    float *white = fab_scratch_floats(&own->white, 2 * (gsize)count * size);
+    float *blocks = white + count * size, weights[DECOMPOSED_BLOCKS], squares = 1e-12F, sum = 0;
+
+    for (int i = 0; i < count; i++) {
+        int at = fab_sample_index(i, count, total);
+        memcpy(blocks + i * size, job->sample->blocks[level] + at * size, sizeof(float) * size);
+        sum += weights[i] = job->fit->weights[at];
+    }
+    fab_project(&whitening, blocks, count, white);
+    for (int i = 0; i < count; i++) {
+        float length = 0;
+#pragma omp simd reduction(+ : length)
+        for (int k = i * size; k < (i + 1) * size; k++)
+            length += fab_square(white[k] *= weights[i] / sqrtf((float)size));
+        squares += sqrtf(length);
+    }
+    int rounds = own->background.size ? 1 : 2;
+    if (!fab_background_fit(&own->background, white, count, size,
+                            job->lambda * LAMBDA_UNITS * size / squares, rounds, &own->work,
+                            &own->error))
+        return;
+
+    float basis[FAB_MAX_FEATURES * FAB_MAX_FEATURES];
+    for (int k = 0; k < size * size; k++)
+        basis[k] = own->background.basis[k] / sqrtf((float)size);
+    fab_multiply_plain(size, size, size, whitening.matrix, basis, NULL, own->projection.matrix);
+    fab_multiply_plain(1, size, size, whitening.offset, basis, NULL, own->projection.offset);
+    own->reach = 0;
+    for (int k = 0; k < size; k++)
+        own->reach += own->background.reach[k] / size;
+}
+
+static void refit(gpointer data, int level, int worker)
+{
+    const Job *job = data;
+    FabFit *fit = job->fit;
+    const int size = FAB_LEVEL_FEATURES(level), count = job->sample->cells * FAB_SAMPLE_GROUP;
+
+    fab_spread_fit(&fit->spreads[level], size, job->sample->blocks[level], fit->weights, count,
+                   &fit->levels[level].work);
+    /* Few blocks say little of how the features vary together. */
+    for (int k = 0; k < size; k++)
+        fit->spreads[level].covariance[k * size + k] *= 1 + fab_square((float)size / count);
+
+    FabSpread spread = fit->spreads[level];
+    if (job->standard) {
+        fab_spread_blend(&spread, &job->standard->spreads[level], STANDARD_SHARE);
+        memcpy(spread.mean, fit->spreads[level].mean, sizeof spread.mean);
+    }
+    if (!job->last_round) {
+        measure(job, level, &spread);
+        return;
+    }
+    fit->levels[level].projection = fab_spread_whitening(&spread);
+    decompose(job, level);
+}
+
+gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabStandard *standard,
+                     double lambda, FabWorkers *workers, GError **error)
+{
+    Job job = {fit, sample, standard, lambda};
+    float priors[FAB_SAMPLE_CELLS];
+    gboolean fitted = TRUE;
+
+    weigh_by_prior(sample, priors);
+    for (int round = standard ? 1 : 0; round < ROUNDS; round++) {
+        weigh(fit, sample->cells, priors, round > 0);
+        job.last_round = round == ROUNDS - 1;
+        fab_workers_run(workers, FAB_LEVELS, refit, &job);
+    }
+    for (int level = 0; level < FAB_LEVELS; level++)
+        if (fit->levels[level].error) {
+            g_propagate_error(fitted ? error : NULL, g_steal_pointer(&fit->levels[level].error));
+            fitted = FALSE;
+        }
+    return fitted;
+}
+
+void fab_fit_forget(FabFit *fit)
+{
+    for (int level = 0; level < FAB_LEVELS; level++)
+        fit->levels[level].background.size = 0;
+}
+
+void fab_fit_clear(FabFit *fit)
+{
+    for (int level = 0; level < FAB_LEVELS; level++) {
+        fab_scratch_clear(&fit->levels[level].white);
+        fab_scratch_clear(&fit->levels[level].work);
+    }
+}

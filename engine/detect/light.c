@@ -1,0 +1,131 @@
+#include "light.h"
+
+#include "engine/base/numbers.h"
+
+#include <lapacke.h>
+#include <math.h>
+
+#define TERMS 6
+#define MOST_SAMPLED 400
+#define BOWL_ROUNDS 4
+#define LEAST_BOWL_CELLS 40.0F /* a small frame sees only a little of the lens's curve */
+#define RIPPLE_RADIUS 4        /* cells */
+#define RIPPLE_ROUNDS 2
+
+/* How far a cell is believed, given its squared misfit and the median one. */
+static inline float trust(float misfit, float usual)
+{
+    return 1 / (1 + fab_square(misfit / (12 * usual + 3e-5F)));
+}
+
+static void bowl_terms(const FabCells *cells, int column, int row, float terms[TERMS])
+{
+    float x = (2 * column + 1 - cells->columns) / MAX(cells->columns, LEAST_BOWL_CELLS);
+    float y = (2 * row + 1 - cells->rows) / MAX(cells->rows, LEAST_BOWL_CELLS);
+    memcpy(terms, (float[TERMS]){1, x, y, x * x, x * y, y * y}, sizeof(float[TERMS]));
+}
+
+static float bowl_at(const double bowl[TERMS], const float terms[TERMS])
+{
+    float sum = 0;
+    for (int k = 0; k < TERMS; k++)
+        sum += (float)bowl[k] * terms[k];
+    return sum;
+}
+
+/* Vignetting and tilt: a quadratic in shares of `level`, fitted with outliers weighted down. */
+static void fit_bowl(const FabCells *cells, float level, double bowl[TERMS])
+{
+    float terms[MOST_SAMPLED][TERMS], shades[MOST_SAMPLED], misfits[MOST_SAMPLED];
+    int total = cells->columns * cells->rows, taken = MIN(total, MOST_SAMPLED), count = 0;
+
+    for (int i = 0; i < taken; i++) {
+        int at = fab_sample_index(i, taken, total);
+        const FabCell *cell = fab_cell(cells, at % cells->columns, at / cells->columns);
+        bowl_terms(cells, at % cells->columns, at / cells->columns, terms[count]);
+        shades[count] = cell->level / level - 1;
+        count += cell->cloth;
+    }
+    for (int round = 0; round < BOWL_ROUNDS && count > 0; round++) {
+        double normal[TERMS][TERMS] = {0}, fitted[TERMS] = {0};
+        for (int i = 0; i < count; i++)
+            misfits[i] = fab_square(shades[i] - bowl_at(bowl, terms[i]));
+        float usual = fab_quantile(misfits, count, 0.4F);
+        for (int i = 0; i < count; i++)
+            for (int j = 0; j < TERMS; j++) {
+                float weighted = trust(misfits[i], usual) * terms[i][j];
+                fitted[j] += weighted * shades[i];
+                for (int k = 0; k < TERMS; k++)
+                    normal[j][k] += weighted * terms[i][k];
+            }
+        for (int j = 0; j < TERMS; j++)
+            normal[j][j] += 5e-4 * count;
+        if (LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', TERMS, 1, *normal, TERMS, fitted, TERMS) == 0)
+            memcpy(bowl, fitted, sizeof fitted);
+    }
+}
+
+/* Sums over a window, along a line whose places are `step` apart and `width` values wide. */
+static void sum_window(const float *in, int count, gssize step, int width, float *out)
+{
+    memset(out, 0, sizeof(float) * count * step);
+    for (int shift = -RIPPLE_RADIUS; shift <= RIPPLE_RADIUS; shift++) {
+        gssize from = MAX(0, -shift) * step, to = (MIN(count, count - shift) - 1) * step + width;
+#pragma omp simd
+        for (gssize i = from; i < to; i++)
+            out[i] += in[i + shift * step];
+    }
+}
+
+static void blur(float *map, int columns, int rows, float *spare)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        for (int row = 0; row < rows; row++)
+            sum_window(map + row * columns, columns, 1, 1, spare + row * columns);
+        sum_window(spare, rows, columns, columns, map);
+    }
+}
+
+const float *fab_light_estimate(const FabCells *cells, float level, FabScratch *scratch)
+{
+    const int columns = cells->columns, count = columns * cells->rows;
+    float *light = fab_scratch_floats(scratch, 6 * (gsize)count), *shade = light + count;
+    float *cloth = shade + count, *ripple = cloth + count, *weight = ripple + count;
+    float *spare = weight + count;
+    double bowl[TERMS] = {0};
+
+    fit_bowl(cells, level, bowl);
+    for (int row = 0, i = 0; row < cells->rows; row++)
+        for (int column = 0; column < columns; column++, i++) {
+            const FabCell *cell = fab_cell(cells, column, row);
+            float terms[TERMS];
+            bowl_terms(cells, column, row, terms);
+            light[i] = level * MAX(1 + bowl_at(bowl, terms), 0.1F);
+            shade[i] = cell->level / light[i] - 1;
+            cloth[i] = (float)cell->cloth;
+            ripple[i] = 0;
+        }
+
+    /* Uneven lamps and folds: what is left, averaged widely over the cells that are believed. */
+    const float least_weight = 0.01F * powf(2 * RIPPLE_RADIUS + 1, 4);
+    for (int round = 0; round < RIPPLE_ROUNDS; round++) {
+        int on_cloth = 0;
+        for (int i = 0; i < count; i++) {
+            weight[i] = spare[on_cloth] = fab_square(shade[i] - ripple[i]);
+            on_cloth += cloth[i] > 0;
+        }
+        float usual = fab_quantile(spare, MAX(on_cloth, 1), 0.5F);
+#pragma omp simd
+        for (int i = 0; i < count; i++) {
+            weight[i] = cloth[i] * trust(weight[i], usual);
+            ripple[i] = weight[i] * shade[i];
+        }
+        blur(weight, columns, cells->rows, spare);
+        blur(ripple, columns, cells->rows, spare);
+        for (int i = 0; i < count; i++)
+            ripple[i] /= weight[i] + least_weight;
+    }
+    for (int i = 0; i < count; i++)
+        light[i] *= MAX(1 + ripple[i], 0.1F);
+    return light;
+}

@@ -1,0 +1,123 @@
+#include "engine/base/knob.h"
+#include "outline.h"
+#include "threshold.h"
+
+#include <math.h>
+
+/* Blocks down to this share of the threshold join a defect, so that a faint line stays whole. */
+#define JOINING_SHARE K("JOIN", 0.6F)
+#define LEAST_JOINING 2.0F /* saliency, however high the sensitivity: sound cloth has 1 */
+#define SURROUNDING_BLOCKS 2
+
+struct FabSegmenter {
+    FabRegions regions;
+};
+
+FabSegmenter *fab_segmenter_new(void)
+{
+    return g_new0(FabSegmenter, 1);
+}
+
+void fab_segmenter_free(FabSegmenter *segmenter)
+{
+    if (!segmenter)
+        return;
+    fab_regions_clear(&segmenter->regions);
+    g_free(segmenter);
+}
+
+static void clear_findings(gpointer data)
+{
+    FabFindings *findings = data;
+    for (int i = 0; i < findings->defect_count; i++)
+        g_free(findings->defects[i].mask);
+    g_free(findings->defects);
+}
+
+FabFindings *fab_findings_ref(FabFindings *findings)
+{
+    return g_atomic_rc_box_acquire(findings);
+}
+
+void fab_findings_unref(FabFindings *findings)
+{
+    g_atomic_rc_box_release_full(findings, clear_findings);
+}
+
+/* The optimal threshold of the cloth in `box`, with saliency to the given power stretched to the
+ * grey levels (eq. 16). With a `label`, other regions are left out. */
+static float optimal_level(const FabMap *map, FabBox box, const int *labels, int label, float power)
+{
+    guint32 histogram[FAB_GREY_LEVELS] = {0};
+    float low = G_MAXFLOAT, high = 0;
+
+    for (int pass = 0; pass < 2; pass++)
+        for (int y = box.y; y < box.y + box.height; y++)
+            for (int i = y * map->width + box.x, end = i + box.width; i < end; i++) {
+                if (map->values[i] == 0 || (label && labels[i] && labels[i] != label))
+                    continue;
+                float value = powf(map->values[i], power);
+                low = MIN(low, value);
+                high = MAX(high, value);
+                if (pass == 1 && high > low)
+                    histogram[(int)((FAB_GREY_LEVELS - 1) * (value - low) / (high - low) + 0.5F)]++;
+            }
+    if (high <= low)
+        return 0;
+    return powf(low + (high - low) * fab_optimal_threshold(histogram) / (FAB_GREY_LEVELS - 1),
+                1 / power);
+}
+
+static void find_defects(FabRegions *regions, const FabSaliency *saliency, const FabImage *image,
+                         const FabSegmenterSettings *settings, FabFindings *findings)
+{
+    const FabMap *map = &saliency->map;
+    const FabBox whole = {0, 0, map->width, map->height};
+    const gboolean stretched = settings->threshold == FAB_THRESHOLD_STRETCHED;
+    const float scale = saliency->scale * findings->sensitivity;
+    const float seed = stretched ? optimal_level(map, whole, NULL, 0, 1) : 1 / scale;
+    const float floor = stretched ? seed : MIN(seed, MAX(JOINING_SHARE * seed, LEAST_JOINING));
+
+    fab_regions_find(regions, map, seed, floor, FAB_MAX_DEFECTS);
+    findings->defects = g_new(FabDefect, regions->list->len);
+    for (guint i = 0; i < regions->list->len; i++) {
+        const FabRegion *region = &g_array_index(regions->list, FabRegion, i);
+        FabDefect *defect = &findings->defects[findings->defect_count];
+        float level = floor;
+        if (!stretched)
+            level = optimal_level(map, fab_box_grow(region->box, SURROUNDING_BLOCKS, whole),
+                                  regions->labels, region->label, K("POW", 0.5F));
+        level = CLAMP(level, floor * K("LOW", 1), MAX(floor, K("CAP", 100) * seed));
+        /* A lone block's peak lies between pixels, so its outline may have to be drawn lower. */
+        if (!fab_outline(saliency, regions, region, level, image, defect) &&
+            !fab_outline(saliency, regions, region, level / 2, image, defect))
+            continue;
+        defect->score = region->peak * scale;
+        if (MAX(defect->box.width, defect->box.height) >= settings->min_size)
+            findings->defect_count++;
+        else
+            g_free(defect->mask);
+    }
+}
+
+FabFindings *fab_segmenter_run(FabSegmenter *segmenter, const FabSaliency *saliency,
+                               const FabImage *image, const FabSegmenterSettings *settings)
+{
+    g_return_val_if_fail(image->width == saliency->width && image->height == saliency->height,
+                         NULL);
+
+    FabFindings *findings = g_atomic_rc_box_new0(FabFindings);
+    *findings = (FabFindings){
+        .width = saliency->width,
+        .height = saliency->height,
+        .verdict = saliency->verdict,
+        .notices = saliency->notices,
+        .cloth = saliency->cloth,
+        .score = saliency->peak * (float)settings->sensitivity,
+        .sensitivity = (float)settings->sensitivity,
+    };
+    if (saliency->verdict == FAB_VERDICT_INSPECTED &&
+        (findings->score > 1 || settings->threshold == FAB_THRESHOLD_STRETCHED))
+        find_defects(&segmenter->regions, saliency, image, settings, findings);
+    return findings;
+}

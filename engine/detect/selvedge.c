@@ -1,0 +1,69 @@
+/* A selvedge differs from the cloth, but in the same way all along it. So near an edge, saliency is
+ * taken against what is usual at that distance from the edge. */
+#include "engine/base/knob.h"
+#include "engine/base/numbers.h"
+#include "saliency.h"
+
+#define WIDEST 40                 /* blocks */
+#define WANDER ((int)K("WAN", 4)) /* blocks; edges are known only to a cell */
+#define LONGEST_GAP 5             /* blocks of plain cloth within a selvedge */
+#define USUAL_SHARE K("USH", 0.75F)
+#define PLAIN K("SPL", 2.0F) /* the saliency up to which cloth is plain */
+#define MOST_SAMPLED 128
+#define MOST_LINES (FAB_MAX_SIDE / FAB_BLOCK)
+
+typedef struct {
+    FabApproach from;
+    float *values;
+    int starts[MOST_LINES]; /* the depth of each line's first block of cloth */
+} Band;
+
+static float *block_at(const Band *band, int line, int distance)
+{
+    int depth = MIN(band->starts[line] + distance, band->from.depth - 1);
+    return band->values + fab_approach_index(&band->from, line, depth);
+}
+
+static float usual_at(const Band *band, int distance)
+{
+    float values[MOST_SAMPLED] = {0};
+    int taken = MIN(band->from.lines, MOST_SAMPLED), count = 0;
+
+    for (int i = 0; i < taken; i++) {
+        values[count] = *block_at(band, fab_sample_index(i, taken, band->from.lines), distance);
+        count += values[count] > 0;
+    }
+    return fab_quantile_in_place(values, MAX(count, 1), USUAL_SHARE);
+}
+
+static void excuse_side(const FabMap *map, FabSide side)
+{
+    Band band = {fab_approach(side, map->width, map->height, map->width), map->values};
+    float usual[WIDEST] = {0};
+    int width = 0;
+
+    for (int line = 0; line < band.from.lines; line++)
+        while (band.starts[line] < band.from.depth - 1 && *block_at(&band, line, 0) == 0)
+            band.starts[line]++;
+    /* The selvedge ends at the first stretch of plain cloth; a line beyond it is a defect. */
+    for (int distance = 0; distance < MIN(WIDEST, width + LONGEST_GAP + 1); distance++) {
+        usual[distance] = usual_at(&band, distance);
+        if (usual[distance] > PLAIN)
+            width = distance + 1;
+    }
+    for (int distance = 0; distance < MAX(width + WANDER, 0); distance++) {
+        float most = distance < K("FRINGE", 2) ? K("FRV", 3) : PLAIN;
+        for (int near = MAX(distance - WANDER, 0); near < MIN(distance + WANDER + 1, width); near++)
+            most = MAX(most, usual[near]);
+        for (int line = 0; line < band.from.lines; line++)
+            if (band.starts[line] + distance < band.from.depth)
+                *block_at(&band, line, distance) *= K("SGAIN", 1.3F) / most;
+    }
+}
+
+void fab_saliency_excuse_selvedges(FabSaliency *saliency, const FabCells *cells)
+{
+    for (FabSide side = 0; side < FAB_SIDES; side++)
+        if (cells->edges[side])
+            excuse_side(&saliency->map, side);
+}

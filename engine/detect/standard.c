@@ -1,0 +1,46 @@
+#include "standard.h"
+
+#include "engine/base/numbers.h"
+
+#include <math.h>
+
+#define LEVEL_CHANGE 0.15F /* of its logarithm */
+#define TINT_CHANGE 0.04F
+#define COVERAGE_LOSS 0.25F
+#define EXPECTED_COVERAGE 0.8F /* until something is learnt */
+
+void fab_standard_add(FabStandard *standard, const FabSpread spreads[FAB_LEVELS], FabShade shade)
+{
+    const float share = 1.0F / ++standard->frames;
+    FabShade *kept = &standard->shade;
+
+    for (int level = 0; level < FAB_LEVELS; level++) {
+        standard->spreads[level].size = spreads[level].size;
+        fab_spread_blend(&standard->spreads[level], &spreads[level], share);
+    }
+    kept->level = fab_mix(kept->level, shade.level, share);
+    kept->coverage = fab_mix(kept->coverage, shade.coverage, share);
+    for (int k = 0; k < 2; k++)
+        kept->tint[k] = fab_mix(kept->tint[k], shade.tint[k], share);
+}
+
+/* A notice that stands lasts until its cause has halved, so that it does not flicker. */
+static FabNotice notice_if(FabNotice notice, float excess, FabNotice standing)
+{
+    return excess > (standing & notice ? 0.5F : 1) ? notice : 0;
+}
+
+FabNotice fab_standard_compare(const FabStandard *standard, FabShade shade, FabNotice standing)
+{
+    const FabShade *learnt = &standard->shade;
+    float expected = standard->frames ? learnt->coverage : EXPECTED_COVERAGE;
+    FabNotice notices =
+        notice_if(FAB_NOTICE_COVERAGE, (1 - shade.coverage / expected) / COVERAGE_LOSS, standing);
+
+    if (standard->frames) {
+        float level = fabsf(logf(shade.level / learnt->level)) / LEVEL_CHANGE;
+        float tint = hypotf(shade.tint[0] - learnt->tint[0], shade.tint[1] - learnt->tint[1]);
+        notices |= notice_if(FAB_NOTICE_LEVEL, MAX(level, tint / TINT_CHANGE), standing);
+    }
+    return notices;
+}

@@ -1,0 +1,18 @@
+/* What clean cloth of one article is like, as learnt for a recipe or from a stream's start. */
+#pragma once
+
+#include "engine/lowrank/spread.h"
+#include "features.h"
+
+typedef struct {
+    int frames;
+    FabSpread spreads[FAB_LEVELS];
+    FabShade shade;
+    float threshold; /* the saliency that scores 1 */
+} FabStandard;
+
+/* Takes one more frame into the means. */
+void fab_standard_add(FabStandard *standard, const FabSpread spreads[FAB_LEVELS], FabShade shade);
+
+/* The notices that a frame of this shade deserves, given those that stood for the last frame. */
+FabNotice fab_standard_compare(const FabStandard *standard, FabShade shade, FabNotice standing);
