@@ -75,7 +75,7 @@ static FabFault draw_fault(FabRandom *random, const FabSurface *surface, Shape s
                                                  : FAB_FAULT_COVER;
 }
 
-FabBlemish fab_blemish_random(FabRandom *random, const FabSurface *surface, int size)
+static FabBlemish random_blemish(FabRandom *random, const FabSurface *surface, int size)
 {
     static const Shape shapes[] = {SPECK, SPECK, SPECK, BLOT,   BLOT, BLOT,
                                    LINE,  LINE,  LINE,  THREAD, BAR,  BAR};
@@ -188,7 +188,7 @@ void fab_blemish_paint(const FabBlemish *b, const FabSurface *surface, gint64 y,
         if (inside <= 0)
             continue;
         if (cover)
-            cover[x] = inside;
+            cover[x] = MAX(cover[x], inside);
         float size = 2 + surface->period;
         inside *= MIN(1, 1 + b->patchy * fab_noise(b->seed + 4, along / size / 2, across / size));
         if (b->fault >= FAB_FAULT_SHIFT) {
@@ -197,5 +197,24 @@ void fab_blemish_paint(const FabBlemish *b, const FabSurface *surface, gint64 y,
                                 b->y + sine * along + cosine * across);
         }
         reflectance[x] = fab_mix(reflectance[x], MAX(faulty_shade(b, sound, bent), 0.02F), inside);
+    }
+}
+
+void fab_blemishes_scatter(FabRandom *random, const FabSurface *surface, int size,
+                           float *reflectance, float *cover)
+{
+    static const int counts[] = {0, 1, 1, 1, 1, 2, 2, 3};
+    int flaws = counts[fab_random_below(random, G_N_ELEMENTS(counts))];
+
+    for (int i = -fab_random_below(random, 4); i < flaws; i++) {
+        FabBlemish b = random_blemish(random, surface, size);
+        if (i < 0) {
+            b.fault = FAB_FAULT_STAIN;
+            b.texture = 1;
+            b.tone = faintest_tone(&b, surface) * fab_uniform(random, -0.35F, 0.35F);
+        }
+        for (int y = 0; y < size; y++)
+            fab_blemish_paint(&b, surface, y, size, reflectance + y * size,
+                              i < 0 ? NULL : cover + y * size);
     }
 }

@@ -31,8 +31,10 @@ typedef struct {
     guint32 seed;
 } FabBlemish;
 
-/* Any flaw, from barely visible to glaring, centred on a square of `size` pixels. */
-FabBlemish fab_blemish_random(FabRandom *random, const FabSurface *surface, int size);
+/* Paints a square of `size` pixels for training: up to a few flaws, from barely visible to
+ * glaring, and marks too faint to count, which get no `cover`. */
+void fab_blemishes_scatter(FabRandom *random, const FabSurface *surface, int size,
+                           float *reflectance, float *cover);
 
 /* A flaw of the given kind and box that is plain to the eye. */
 FabBlemish fab_blemish_plain(const FabFlaw *flaw, const FabSurface *surface);

@@ -1,0 +1,4 @@
+engine_sources += files('autoencoder.c', 'crop.c', 'example.c', 'feed.c', 'labels.c', 'loss.c',
+  'optimiser.c', 'pretraining.c', 'residual.c', 'shard.c', 'trainer.c')
+vector_sources += files('elementwise.c')
+engine_headers += ['train/trainer.h']

@@ -8,6 +8,7 @@
 G_BEGIN_DECLS
 
 typedef enum {
+    FAB_OPTIMISER_MUON, /* momentum, made orthogonal for each layer */
     FAB_OPTIMISER_ADAM,
     FAB_OPTIMISER_SGD, /* the paper's: momentum, weight decay and rate decay (eq. 17-19) */
 } FabOptimiser;

@@ -1,0 +1,126 @@
+#include "example.h"
+
+#include "engine/base/error.h"
+#include "engine/base/numbers.h"
+#include "engine/cloth/flaw.h"
+#include "engine/detect/edges.h"
+
+#define LEVEL 8192 /* of average cloth, when a crop is stored in 16 bits */
+#define TRIES_FOR_A_DEFECT 100000
+
+gboolean fab_source_init(FabSource *source, const FabExample *example, GError **error)
+{
+    const FabImage *image = &example->image;
+    g_auto(FabScratch) survey = {0};
+    FabCells cells = {0};
+
+    if (!fab_image_check_size(image->width, image->height, error))
+        return FALSE;
+    FabVerdict verdict = fab_find_cloth(image, (FabBox){0}, TRUE, &cells, &survey, NULL);
+    if (verdict != FAB_VERDICT_INSPECTED) {
+        g_set_error_literal(error, FAB_ERROR, FAB_ERROR_INPUT, fab_verdict_describe(verdict));
+        return FALSE;
+    }
+    *source = (FabSource){example, cells.box, fab_cells_typical(&cells)};
+    return TRUE;
+}
+
+/* Half the crops of a labelled picture hold a defect, however small it is. */
+static FabBox choose_box(const FabSource *source, FabRandom *random)
+{
+    const FabExample *example = source->example;
+    const FabBox cloth = source->cloth;
+    FabBox box = {0, 0, MIN(cloth.width, FAB_CROP), MIN(cloth.height, FAB_CROP)};
+    int tries = example->mask && fab_chance(random, 0.5F) ? TRIES_FOR_A_DEFECT : 1;
+
+    do {
+        box.x = cloth.x + fab_random_below(random, cloth.width);
+        box.y = cloth.y + fab_random_below(random, cloth.height);
+    } while (--tries > 0 && !example->mask[(gsize)box.y * example->image.width + box.x]);
+    box.x -= fab_random_below(random, box.width);
+    box.y -= fab_random_below(random, box.height);
+    box.x = CLAMP(box.x, cloth.x, cloth.x + cloth.width - box.width);
+    box.y = CLAMP(box.y, cloth.y, cloth.y + cloth.height - box.height);
+    return box;
+}
+
+typedef struct {
+    FabSurface surface;
+    float sound[FAB_CROP][FAB_CROP], flawed[FAB_CROP][FAB_CROP], cover[FAB_CROP][FAB_CROP];
+    guint16 pixels[FAB_CROP][FAB_CROP];
+} Patch;
+
+static int mirror(int place, int size)
+{
+    place = ABS(place) % (2 * size);
+    return place < size ? place : 2 * size - 1 - place;
+}
+
+static float patch_at(const FabSurface *surface, double x, double y)
+{
+    return ((const Patch *)surface)
+        ->sound[mirror((int)lround(y), FAB_CROP)][mirror((int)lround(x), FAB_CROP)];
+}
+
+/* The deviation of the means of tiles, each against the one diagonally beside it. */
+static float tile_deviation(const Patch *patch, int width, int height)
+{
+    float squares = 0;
+    int count = 0;
+
+    for (int y = 0; y + 2 * height <= FAB_CROP; y += height)
+        for (int x = 0; x + 2 * width <= FAB_CROP; x += width, count++) {
+            float difference = 0;
+            for (int i = 0; i < width * height; i++)
+                difference += patch->sound[y + i / width][x + i % width] -
+                              patch->sound[y + height + i / width][x + width + i % width];
+            squares += fab_square(difference / (width * height));
+        }
+    return sqrtf(squares / (2 * count));
+}
+
+static void add_flaws(Patch *patch, FabCell typical, FabRandom *random)
+{
+    /* A wave of this period has this ratio of grain to spread. */
+    float period = 3.2F * typical.spread / MAX(typical.grain, 0.1F * typical.spread + 1e-6F);
+    patch->surface = (FabSurface){
+        .at = patch_at,
+        .period = MAX(period, 2),
+        .spread = typical.spread / typical.level,
+        .streak = MIN(tile_deviation(patch, 4, 48), tile_deviation(patch, 48, 4)),
+        .mottle = tile_deviation(patch, 24, 24) / 2,
+    };
+    fab_blemishes_scatter(random, &patch->surface, FAB_CROP, (float *)patch->flawed,
+                          (float *)patch->cover);
+}
+
+void fab_crop_cut(FabCrop *crop, const FabSource *source, FabRandom *random)
+{
+    const FabExample *example = source->example;
+    const FabBox box = choose_box(source, random);
+    g_autofree Patch *patch = g_new0(Patch, 1);
+    float row[FAB_CROP];
+
+    for (int y = 0; y < FAB_CROP; y++) {
+        gsize from = box.y + mirror(y, box.height);
+        fab_image_read_luma(&example->image, box.x, (int)from, box.width, row);
+        for (int x = 0; x < FAB_CROP; x++) {
+            int at = mirror(x, box.width);
+            patch->flawed[y][x] = patch->sound[y][x] = row[at] / source->typical.level;
+            patch->cover[y][x] =
+                example->mask && example->mask[from * example->image.width + box.x + at] ? 1 : 0;
+        }
+    }
+    if (!example->mask)
+        add_flaws(patch, source->typical, random);
+    for (int y = 0; y < FAB_CROP; y++)
+        for (int x = 0; x < FAB_CROP; x++)
+            patch->pixels[y][x] = GUINT16_TO_LE(MIN(patch->flawed[y][x] * LEVEL, G_MAXUINT16));
+
+    FabImage image = {box.width,
+                      box.height,
+                      FAB_COLOUR_GREY,
+                      FAB_DEPTH_16_LE,
+                      {{(const guint8 *)patch->pixels, sizeof *patch->pixels, sizeof(guint16)}}};
+    fab_crop_prepare(crop, &image, (const float *)patch->cover, FAB_CROP, random);
+}
