@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/ica/separator.h"
+#include "gatherer.h"
+
+#define FAB_BEST_COMPONENT (-1)
+
+typedef struct {
+    FabSeparatorSettings separator;
+    int component, threads;
+    gboolean side_by_side;
+    guint interval;
+} FabIcaSeparateSettings;
+
+G_DECLARE_FINAL_TYPE(FabIcaSeparate, fab_ica_separate, FAB, ICA_SEPARATE, FabGatherer)
+
+struct _FabIcaSeparate {
+    FabGatherer parent;
+
+    /* Under the object's lock. */
+    FabIcaSeparateSettings settings;
+    FabIcaMatrix unmixing, given;
+    gboolean given_anew, given_badly;
+    int chosen;
+
+    FabSeparator *separator;
+    guint64 frames;
+    char *trouble; /* the warning that stands */
+};
+
+void fab_ica_separate_install_properties(FabIcaSeparateClass *klass);
+void fab_ica_separate_set_defaults(FabIcaSeparate *self);
