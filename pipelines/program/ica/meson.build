@@ -1,0 +1,2 @@
+program_sources += files('separate.c', 'unmixing-file.c')
+command_names += 'separate'
