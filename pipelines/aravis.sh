@@ -7,6 +7,8 @@ set -euo pipefail
 . "$(dirname "$(readlink -f "$0")")/camera.sh"
 parse_arguments "$@"
 
-elements=(aravissrc "$(property camera-name "$input")" ! "${caps:-video/x-raw,format=GRAY8}")
+# Stamped by its own clock, a camera would drift against the PC's until frames were lost.
+elements=(aravissrc "$(property camera-name "$input")" do-timestamp=true
+    ! "${caps:-video/x-raw,format=GRAY8}")
 [[ $caps != video/x-bayer* ]] || elements+=(! bayer2rgb)
 inspect_camera "${elements[@]}"

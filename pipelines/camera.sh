@@ -5,7 +5,7 @@
 # shellcheck source=pipelines/common.sh
 . "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/common.sh"
 
-folder=results caps='' view='' megabytes=0 frames=-1 settings=()
+folder=results caps='' view='' megabytes=0 frames=-1 settings=() source_settings=()
 recording_pieces=10
 
 usage() {
@@ -16,6 +16,7 @@ usage() {
   -v            show the video in a window instead of recording it
   -m MEGABYTES  keep only this much of each roll's newest video
   -c CAPS       the camera's mode, such as video/x-raw,width=2048,height=512,framerate=30/1
+  -s NAME=VALUE a property of the source element, such as exposure=200; may be repeated
   -n FRAMES     stop after this many
 
 Each PROPERTY=VALUE goes to the fabricinspect element: recipe=denim.recipe mm-per-pixel=0.2
@@ -23,15 +24,21 @@ Ctrl-C ends the run, and the signal USR1 starts the next roll.
 END
 }
 
+assignment() {
+    [[ $1 =~ ^[a-z][a-z0-9-]*= ]] || fail "$1 is not NAME=VALUE, and options come first"
+    property "${1%%=*}" "${1#*=}"
+}
+
 # Sets `input`, and the variables above.
 parse_arguments() {
     local option setting
-    while getopts o:vm:c:n:h option; do
+    while getopts o:vm:c:s:n:h option; do
         case $option in
         o) folder=$OPTARG ;;
         v) view=yes ;;
         m) megabytes=$OPTARG ;;
         c) caps=$OPTARG ;;
+        s) source_settings+=("$(assignment "$OPTARG")") ;;
         n) frames=$OPTARG ;;
         h) usage && exit ;;
         *) exit 2 ;;
@@ -43,8 +50,7 @@ parse_arguments() {
         fail "-m and -n take a whole number"
     input=$1
     for setting in "${@:2}"; do
-        [[ $setting =~ ^[a-z-]+= ]] || fail "options come first, and $setting is not PROPERTY=VALUE"
-        settings+=("$(property "${setting%%=*}" "${setting#*=}")")
+        settings+=("$(assignment "$setting")")
     done
 }
 
@@ -70,7 +76,8 @@ launch() {
     local queue=(queue max-size-buffers=2 max-size-bytes=0 max-size-time=0 leaky="$1") status=0
     choose_output
     # In a session of its own it gets Ctrl-C once, from the trap: twice would cut the file short.
-    LANGUAGE=en setpriv --pdeathsig INT setsid gst-launch-1.0 -e --no-position "${@:2}" \
+    LANGUAGE=en setpriv --pdeathsig INT setsid gst-launch-1.0 -e --no-position \
+        "$2" "${source_settings[@]}" "${@:3}" \
         ! "${queue[@]}" ! videoconvert ! identity eos-after=$((frames < 0 ? -1 : frames + 1)) \
         ! fabricinspect name=inspector overlay=false "$(property log "$roll.jsonl")" "${settings[@]}" \
         ! "${queue[@]}" ! defectoverlay ! videoconvert ! "${output[@]}" >"$messages" 2>&1 &

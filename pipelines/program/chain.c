@@ -11,6 +11,46 @@ struct FabChain {
     GstCaps *caps;
 };
 
+static gboolean set_property(GstElement *inspector, const char *assignment, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
+    const GParamSpec *property =
+        g_strv_length(parts) == 2
+            ? g_object_class_find_property(G_OBJECT_GET_CLASS(inspector), parts[0])
+            : NULL;
+    if (!property || !(property->flags & G_PARAM_WRITABLE)) {
+        g_set_error(error, FAB_ERROR, FAB_ERROR_INPUT,
+                    "--set %s: `gst-inspect-1.0 fabricinspect` lists the properties", assignment);
+        return FALSE;
+    }
+
+    g_auto(GValue) value = G_VALUE_INIT;
+    if (!gst_value_deserialize(g_value_init(&value, property->value_type), parts[1]) ||
+        g_param_value_validate((GParamSpec *)property, &value)) {
+        g_set_error(error, FAB_ERROR, FAB_ERROR_INPUT, "--set %s: %s cannot have that value",
+                    assignment, parts[0]);
+        return FALSE;
+    }
+    g_object_set_property(G_OBJECT(inspector), parts[0], &value);
+    return TRUE;
+}
+
+static gboolean set_properties(GstElement *inspector, char **assignments, GError **error)
+{
+    for (; assignments && *assignments; assignments++)
+        if (!set_property(inspector, *assignments, error))
+            return FALSE;
+    return TRUE;
+}
+
+gboolean fab_chain_check_properties(char **assignments, GError **error)
+{
+    fab_start_gstreamer();
+    g_autoptr(GstElement) inspector =
+        gst_object_ref_sink(gst_element_factory_make("fabricinspect", NULL));
+    return set_properties(inspector, assignments, error);
+}
+
 static void configure(GstElement *inspector, const FabRunOptions *options, const char *folder)
 {
     const FabSettings *settings = options->settings;
@@ -34,6 +74,7 @@ static void configure(GstElement *inspector, const FabRunOptions *options, const
                  "roll", options->roll,
                  NULL);
     /* clang-format on */
+    set_properties(inspector, options->properties, NULL);
 }
 
 static gboolean read_bus(FabChain *chain, gboolean until_end, GError **error)
@@ -48,10 +89,11 @@ static gboolean read_bus(FabChain *chain, gboolean until_end, GError **error)
             fab_error_from_message(error, message);
             return FALSE;
         }
-        if (gst_message_has_name(message, "fabricinspect-notice") ||
-            gst_message_has_name(message, "fabricinspect-alarm"))
-            fab_command_warn(
-                "%s", gst_structure_get_string(gst_message_get_structure(message), "detail"));
+        const GstStructure *fields = gst_message_get_structure(message);
+        if (gst_message_has_name(message, "fabricinspect-notice"))
+            fab_command_warn("%s", gst_structure_get_string(fields, "detail"));
+        else if (gst_message_has_name(message, "fabricinspect-alarm"))
+            fab_command_warn("alarm: a %s defect", gst_structure_get_string(fields, "alarm"));
     }
 }
 

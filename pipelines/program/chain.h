@@ -5,6 +5,9 @@
 
 typedef struct FabChain FabChain;
 
+/* Whether the bin takes each NAME=VALUE of --set. */
+gboolean fab_chain_check_properties(char **assignments, GError **error);
+
 /* The log and the recording go in `folder`. */
 FabChain *fab_chain_new(const FabRunOptions *options, const char *folder, gboolean live,
                         GError **error);

@@ -3,19 +3,10 @@ vips_dep = dependency('vips', version: '>= 8.12', include_type: 'system')
 picture_dep = declare_dependency(dependencies: [engine_dep, vips_dep.partial_dependency(links: true, link_args: true)],
   link_with: static_library('picture', 'picture.c', dependencies: [engine_dep, vips_dep]))
 
-program_sources = files('command.c', 'main.c')
-command_names = []
-element_objects = []
-if import('fs').exists('../../engine/detect/segmenter.c')
-  program_sources += files('chain.c', 'eval.c', 'feed.c', 'inputs.c', 'labels.c', 'lanes.c', 'learn.c',
-    'recorder.c', 'run.c', 'run-stills.c', 'run-stream.c', 'settings.c', 'source.c', 'still.c')
-  element_objects = plugin.extract_all_objects(recursive: true)
-  command_names += ['learn', 'run', 'eval']
-endif
-if import('fs').exists('../../engine/train/trainer.c')
-  program_sources += files('train.c')
-  command_names += ['train']
-endif
+program_sources = files(
+  'chain.c', 'command.c', 'eval.c', 'feed.c', 'inputs.c', 'labels.c', 'lanes.c', 'learn.c', 'main.c',
+  'recorder.c', 'run.c', 'run-stills.c', 'run-stream.c', 'settings.c', 'source.c', 'still.c', 'train.c')
+command_names = ['learn', 'run', 'train', 'eval']
 program_deps = [element_deps, picture_dep, json_dep, dependency('gstreamer-app-1.0')]
 
 subdir('roll')
@@ -28,7 +19,7 @@ endforeach
 
 # It holds the elements itself, so it works under any prefix with no plugin path set.
 program = executable('fabric-inspect', program_sources,
-  objects: element_objects,
+  objects: plugin.extract_all_objects(recursive: true),
   c_args: '-DFAB_COMMANDS=' + ' '.join(command_list),
   dependencies: program_deps,
   install: true,

@@ -12,6 +12,7 @@ typedef struct {
     FabPicture *(*make)(const FabStill *still);
 } Product;
 
+static const Product annotation = {"annotated", ".jpg", fab_still_annotate};
 static const Product map = {"maps", ".png", fab_still_map};
 static const Product mask = {"masks", ".png", fab_still_mask};
 
@@ -160,6 +161,8 @@ int fab_run_stills(const FabRunOptions *options, GPtrArray *paths, const char *f
 
     Run run = {options, folder, paths, stems};
     const Product **product = run.products;
+    if (options->annotate)
+        *product++ = &annotation;
     if (options->maps) {
         *product++ = &map;
         *product = &mask;

@@ -33,7 +33,9 @@ static gboolean is_result(const char *path)
     return g_str_equal(name, FAB_LOG_NAME) ||
            g_regex_match_simple("^" FAB_RECORDING_STEM "(\\.[0-9]+)?\\" FAB_RECORDING_EXTENSION "$",
                                 name, G_REGEX_RAW, 0) ||
-           g_strv_contains((const char *[]){"roll.html", "roll.json", "defects.csv", NULL}, name);
+           g_strv_contains(
+               (const char *[]){"roll.html", "roll.json", "defects.csv", "uninspected.csv", NULL},
+               name);
 }
 
 /* Later rolls' files get new names, so only the first roll's can be in the way. */

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "chain.h"
 #include "command.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ static void options_clear(Options *options)
     fab_settings_free(options->run.settings);
     fab_source_options_free(options->run.source);
     g_strfreev(options->run.operands);
+    g_strfreev(options->run.properties);
     g_free(options->run.roll);
     g_free(options->output);
 }
@@ -51,6 +53,8 @@ static GStrv parse(Options *options, int argc, char **argv)
          "The scale along the cloth, where it differs", "MM"},
         {"roll", 0, 0, G_OPTION_ARG_FILENAME, &run->roll, "The roll's name, for its report",
          "NAME"},
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &run->properties,
+         "Set another property of the fabricinspect element, such as alarm-score=4", "NAME=VALUE"},
         {"max-recording", 0, 0, G_OPTION_ARG_INT, &run->recording_cap,
          "Keep only the newest video, up to this size in all (no limit)", "MEGABYTES"},
         {NULL},
@@ -134,6 +138,10 @@ int fab_command_run(int argc, char **argv)
         fab_inputs_join_stills(inputs);
     if (run->maps && inputs->stills->len == 0)
         return fab_command_misuse("--maps is for independent images, and there are none");
+    if (run->properties && inputs->streams->len == 0)
+        return fab_command_misuse("--set is for videos, cameras and sequences, and there are none");
+    if (run->properties && !fab_chain_check_properties(run->properties, &error))
+        return fab_command_misuse("%s", error->message);
 
     run->settings->decomposer.history = FALSE;
     if (inputs->stills->len > 0)

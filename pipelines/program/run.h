@@ -17,6 +17,7 @@ typedef struct {
 
     /* For streams. */
     char *roll;
+    char **properties; /* NAME=VALUE, for the bin; or NULL */
     double mm_per_pixel, mm_per_row;
     gboolean line_scan;
     int recording_cap; /* megabytes; 0: none */

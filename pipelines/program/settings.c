@@ -1,6 +1,7 @@
 #include "settings.h"
 
 #include "command.h"
+#include "elements/inspect/fields.h"
 #include "engine/base/error.h"
 
 #define MAX_THREADS 256
@@ -52,25 +53,12 @@ void fab_settings_free(FabSettings *settings)
     g_free(settings);
 }
 
-static gboolean parse_region(const char *text, FabBox *region)
-{
-    g_auto(GStrv) parts = g_strsplit(text, ",", 0);
-    gint64 numbers[4];
-    if (g_strv_length(parts) != G_N_ELEMENTS(numbers))
-        return FALSE;
-    for (guint i = 0; i < G_N_ELEMENTS(numbers); i++)
-        if (!g_ascii_string_to_signed(g_strstrip(parts[i]), 10, 0, FAB_MAX_SIDE, &numbers[i], NULL))
-            return FALSE;
-    *region = (FabBox){(int)numbers[0], (int)numbers[1], (int)numbers[2], (int)numbers[3]};
-    return TRUE;
-}
-
 static int check_options(FabSettings *settings)
 {
     int block = settings->block_size;
     double sensitivity = settings->segmenter.sensitivity;
 
-    if (settings->region_text && !parse_region(settings->region_text, &settings->extractor.region))
+    if (settings->region_text && !fab_parse_box(settings->region_text, &settings->extractor.region))
         return fab_command_misuse("--region takes four numbers of pixels: X,Y,WIDTH,HEIGHT");
     if (block &&
         (block < FAB_MIN_BLOCK_SIZE || block > FAB_MAX_BLOCK_SIZE || (block & (block - 1))))

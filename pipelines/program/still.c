@@ -15,6 +15,7 @@ void fab_still_clear(FabStill *still)
     g_clear_pointer(&still->extractor, fab_extractor_free);
     g_clear_pointer(&still->decomposer, fab_decomposer_free);
     g_clear_pointer(&still->segmenter, fab_segmenter_free);
+    g_clear_pointer(&still->painter, fab_painter_free);
 }
 
 gboolean fab_still_extract(FabStill *still, const char *path, const FabSettings *settings,
@@ -25,6 +26,7 @@ gboolean fab_still_extract(FabStill *still, const char *path, const FabSettings 
         still->extractor = fab_extractor_new();
         still->decomposer = fab_decomposer_new();
         still->segmenter = fab_segmenter_new();
+        still->painter = fab_painter_new();
     }
     still->picture = fab_picture_load(path, &still->error);
     if (!still->picture)
@@ -88,4 +90,16 @@ FabPicture *fab_still_mask(const FabStill *still)
         }
     }
     return mask;
+}
+
+FabPicture *fab_still_annotate(const FabStill *still)
+{
+    const FabImage *image = &still->picture->image;
+    FabPicture *picture = fab_picture_new(image->width, image->height, 3, FAB_DEPTH_8);
+    FabCanvas canvas = fab_canvas_rgb(picture->pixels, image->width, image->height,
+                                      picture->image.channels[0].row_stride);
+
+    fab_canvas_show(&canvas, image, fab_image_bits(image));
+    fab_painter_draw(still->painter, &canvas, &(FabScene){still->findings}, &FAB_STYLE_DEFAULTS);
+    return picture;
 }

@@ -1,6 +1,7 @@
 /* Takes one still after another through the engine. One caller at a time. */
 #pragma once
 
+#include "elements/inspect/overlay/painter.h"
 #include "picture.h"
 #include "settings.h"
 
@@ -8,6 +9,7 @@ typedef struct {
     FabExtractor *extractor;
     FabDecomposer *decomposer;
     FabSegmenter *segmenter;
+    FabPainter *painter;
 
     /* The last still's, as far as it got. */
     FabPicture *picture;
