@@ -7,9 +7,9 @@ cd "$(dirname "$0")/.."
 . pipelines/packages.sh
 
 test_packages=(
-    git iproute2 locales gstreamer1.0-plugins-bad gstreamer1.0-libav
+    git iproute2 jq locales gstreamer1.0-plugins-bad gstreamer1.0-libav
     aravis-tools libaravis-0.8-0 mosquitto mosquitto-clients
-    python3-pytest python3-numpy python3-pil python3-opencv python3-paho-mqtt
+    python3-pytest python3-numpy python3-pil python3-opencv
     python3-gi python3-gst-1.0 gir1.2-gst-plugins-base-1.0 gir1.2-gst-rtsp-server-1.0
 )
 # Ubuntu has Chromium only as a snap. The page's test says so if it finds none.

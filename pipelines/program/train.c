@@ -112,6 +112,17 @@ static int given_or(int given, int fallback)
     return given == UNSET ? fallback : given;
 }
 
+static gboolean find_optimiser(const char *name, FabOptimiser *optimiser)
+{
+    static const char *const names[] = {
+        [FAB_OPTIMISER_MUON] = "muon", [FAB_OPTIMISER_ADAM] = "adam", [FAB_OPTIMISER_SGD] = "sgd"};
+
+    for (*optimiser = 0; *optimiser < G_N_ELEMENTS(names); ++*optimiser)
+        if (g_str_equal(name, names[*optimiser]))
+            return TRUE;
+    return FALSE;
+}
+
 static int choose_settings(const Options *options, FabModel *start, FabTrainSettings *settings)
 {
     *settings = start ? fab_train_fine_tuning_defaults(start) : fab_train_defaults();
@@ -123,12 +134,8 @@ static int choose_settings(const Options *options, FabModel *start, FabTrainSett
     settings->progress = show_progress;
     if (options->dropout != UNSET)
         settings->dropout = options->dropout;
-    if (options->optimiser) {
-        if (!g_strv_contains((const char *[]){"adam", "sgd", NULL}, options->optimiser))
-            return fab_command_misuse("--optimiser must be adam or sgd");
-        settings->optimiser =
-            g_str_equal(options->optimiser, "sgd") ? FAB_OPTIMISER_SGD : FAB_OPTIMISER_ADAM;
-    }
+    if (options->optimiser && !find_optimiser(options->optimiser, &settings->optimiser))
+        return fab_command_misuse("--optimiser must be muon, adam or sgd");
     if (options->learning_rate != UNSET)
         settings->learning_rate = options->learning_rate;
 
@@ -184,7 +191,7 @@ static GStrv parse(Options *options, int argc, char **argv)
          "Auto-encoder steps for each layer; 0 starts from random filters", "N"},
         {"batch-size", 0, 0, G_OPTION_ARG_INT, &options->batch_size, "Crops a step", "N"},
         {"optimiser", 0, 0, G_OPTION_ARG_FILENAME, &options->optimiser,
-         "adam, or the paper's sgd with momentum and decay", "NAME"},
+         "muon (default), adam, or the paper's sgd with momentum and decay", "NAME"},
         {"learning-rate", 0, 0, G_OPTION_ARG_DOUBLE, &options->learning_rate,
          "The optimiser's first step size", "RATE"},
         {"dropout", 0, 0, G_OPTION_ARG_DOUBLE, &options->dropout,
@@ -219,6 +226,9 @@ int fab_command_train(int argc, char **argv)
         return FAB_EXIT_MISUSE;
     if (!options.output)
         return fab_command_misuse("name the model to write with -o MODEL");
+    if (fab_picture_has_extension(options.output))
+        return fab_command_misuse("-o %s is an image's name, which may be an input's",
+                                  options.output);
     if (options.start && options.from_scratch)
         return fab_command_misuse("give --start or --from-scratch, not both");
 

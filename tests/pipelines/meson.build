@@ -1,0 +1,20 @@
+pipeline_env = environment({
+  'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'gst-plugin',
+  'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
+  'PYTHONDONTWRITEBYTECODE': '1',
+})
+pipeline_env.prepend('PATH', meson.project_build_root() / 'pipelines/program')
+
+# The distribution's Python, since that is the one with GStreamer's bindings.
+python = find_program('/usr/bin/python3', 'python3', required: false, disabler: true)
+
+# The suite `system` builds the project anew, or caps memory, which sanitizers cannot live with.
+foreach name, suites : {
+  'stills': [], 'files': [], 'training': [], 'streams': [], 'cameras': [], 'docs': [],
+  'limits': ['system'], 'install': ['system'],
+}
+  test(name, python,
+    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
+    env: pipeline_env, depends: [program, plugin], suite: ['pipelines'] + suites, timeout: 900,
+    is_parallel: name != 'cameras')
+endforeach
