@@ -1,0 +1,166 @@
+"""The scripts and the program on Aravis's fake GigE camera, and on an RTSP server.
+
+Looking for a GigE camera broadcasts on every interface. So all of it runs in a network namespace
+that has nothing but loopback.
+"""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from tools import (
+    ROOT,
+    background,
+    decoded_frames,
+    finds_flaw,
+    frames,
+    gaps,
+    read_log,
+    run,
+    wait_until,
+)
+
+GIGE = "video/x-raw,format=GRAY8,width=256,height=256,framerate=10/1"
+RTSP = "rtsp://me:secret@127.0.0.1:8554/cloth"
+SCRIPTS = {
+    "gige": [ROOT / "pipelines/aravis.sh", "-c", GIGE, "127.0.0.1"],
+    "rtsp": [ROOT / "pipelines/rtsp.sh", RTSP],
+}
+INPUTS = {
+    "gige": ["--camera", f"aravissrc camera-name=127.0.0.1 do-timestamp=true ! {GIGE}"],
+    "rtsp": [RTSP],
+}
+
+
+@pytest.fixture
+def isolated() -> Iterator[list[str]]:
+    """The words that put a command in this test's namespace."""
+    unshare = ["unshare", "--net"] + (["--map-root-user"] if os.geteuid() else [])
+    if subprocess.run([*unshare, "true"], check=False).returncode != 0:
+        pytest.skip("this user may not make a network namespace")
+    hold = "ip link set lo up && echo ready && exec cat"
+    with background(
+        *unshare, "sh", "-c", hold, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as holder:
+        assert holder.stdout and holder.stdout.readline() == "ready\n"
+        user = ["--user", "--preserve-credentials"] if os.geteuid() else []
+        yield ["nsenter", f"--target={holder.pid}", "--net", *user]
+
+
+@contextmanager
+def camera(isolated: list[str], kind: str) -> Iterator[subprocess.Popen[str]]:
+    command, port = {
+        "gige": (["arv-fake-gv-camera-0.8", "-i", "127.0.0.1"], ":3956"),
+        "rtsp": ([sys.executable, str(Path(__file__).with_name("rtsp_camera.py"))], ":8554"),
+    }[kind]
+    with background(*isolated, *command) as process:
+        wait_until(lambda: port in run(*isolated, "ss", "-lntu").stdout)
+        yield process
+
+
+def logged(folder: Path) -> int:
+    return sum(len(frames(log)) for log in folder.glob("*.jsonl"))
+
+
+def recorded(folder: Path) -> list[int]:
+    return [decoded_frames(video) for video in sorted(folder.glob("*.mkv"))]
+
+
+def test_gige_script_records(isolated: list[str], out: Path) -> None:
+    script, *arguments = SCRIPTS["gige"]
+    with camera(isolated, "gige"):
+        run(*isolated, script, "-o", out, "-n", 10, *arguments, "sensitivity=0.5")
+
+    assert logged(out) == 10
+    assert 0 < sum(recorded(out)) <= 10
+
+
+@pytest.mark.parametrize("kind", ["gige", "rtsp"])
+@pytest.mark.parametrize("use", ["script", "program"])
+def test_reconnects_and_logs_the_gap(isolated: list[str], out: Path, kind: str, use: str) -> None:
+    script, *arguments = SCRIPTS[kind]
+    command = (
+        [script, "-o", out, *arguments]
+        if use == "script"
+        else ["fabric-inspect", "run", "-o", out, *INPUTS[kind]]
+    )
+
+    with (
+        camera(isolated, kind) as first,
+        background(*isolated, *command, stderr=subprocess.PIPE) as inspector,
+    ):
+        wait_until(lambda: logged(out) >= 5)
+        first.kill()
+        (log,) = out.glob("*.jsonl")
+        wait_until(lambda: "-lost" in log.read_text())
+        before, gaps_before = logged(out), len(gaps(log))
+        with camera(isolated, kind):
+            wait_until(lambda: logged(out) >= before + 5)
+            inspector.send_signal(signal.SIGINT)
+            errors = inspector.communicate()[1]
+
+    assert inspector.returncode == 0, errors
+    if use == "script":
+        assert [gap["reason"] for gap in gaps(log)].count("camera-lost") == 1
+    else:
+        assert gaps(log)[gaps_before]["frames"] >= 5
+    assert read_log(log)[-1]["record"] == "totals"
+    assert sum(recorded(out)) > before
+    assert "dropped out" in errors
+    assert "secret" not in errors + log.read_text()
+
+
+def test_program_gives_up_when_told_to(isolated: list[str], out: Path) -> None:
+    command = ["fabric-inspect", "run", RTSP, "-o", out, "--reconnect=1"]
+    with camera(isolated, "rtsp") as server, background(*isolated, *command) as program:
+        wait_until(lambda: logged(out) >= 3)
+        server.kill()
+        assert program.wait() == 1
+
+    assert (out / "roll.html").exists()
+
+
+def test_script_starts_a_roll_and_survives_kill_9(isolated: list[str], out: Path) -> None:
+    script, *arguments = SCRIPTS["rtsp"]
+    with camera(isolated, "rtsp"), background(*isolated, script, "-o", out, *arguments) as shell:
+        wait_until(lambda: logged(out) >= 3)
+        (first,) = out.glob("*.jsonl")
+        shell.send_signal(signal.SIGUSR1)
+        wait_until(lambda: logged(out) >= len(frames(first)) + 20)
+        (launcher,) = Path(f"/proc/{shell.pid}/task/{shell.pid}/children").read_text().split()
+        shell.send_signal(signal.SIGSTOP)
+        os.kill(int(launcher), signal.SIGKILL)
+
+    (second,) = set(out.glob("*.jsonl")) - {first}
+    assert read_log(second)[-1].get("record") != "totals"
+    assert decoded_frames(out / f"{second.stem}-000.mkv") > len(frames(second)) - 10
+
+
+def test_scripts_name_what_is_wrong(isolated: list[str], out: Path) -> None:
+    absent = run(ROOT / "pipelines/v4l2.sh", "-o", out, out / "video9", status=1)
+    assert "video9" in absent.stderr
+
+    script, *arguments = SCRIPTS["rtsp"]
+    with camera(isolated, "rtsp"):
+        wrong = run(*isolated, script, "-o", out, *arguments, f"recipe={out}/absent", status=1)
+    assert "absent" in wrong.stderr
+
+
+def test_file_script_takes_any_name_and_caps_its_video(
+    video: Path, recipe: Path, tmp_path: Path
+) -> None:
+    out = tmp_path / 'é "5%d" ! \\x'
+    out.mkdir()
+    named, learnt = (shutil.copy(file, out / f"it's {file.stem}") for file in (video, recipe))
+    run(ROOT / "pipelines/file.sh", "-o", out, "-m", 1, named, f"recipe={learnt}")
+
+    (log,) = out.glob("*.jsonl")
+    assert len(frames(log)) == sum(recorded(out)) == 12
+    assert finds_flaw(frames(log)[0])
+    assert all(piece.stat().st_size <= 100_000 for piece in out.glob("*.mkv"))

@@ -1,0 +1,60 @@
+"""Past a limit, the program refuses at once; and a full disk is an error."""
+
+import resource
+import signal
+import struct
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+from tools import CLOTH, MODE, frames, inspect, refusal
+
+
+def capped(kind: int, limit: int) -> Callable[[], None]:
+    def cap() -> None:
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(kind, (limit, limit))
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+
+    return cap
+
+
+MEMORY = {"preexec_fn": capped(resource.RLIMIT_DATA, 1 << 30)}
+
+
+def chunk(kind: bytes, data: bytes) -> bytes:
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+
+@pytest.mark.parametrize("name", ["huge.png", "huge.video"])
+@pytest.mark.parametrize("size", [(30000, 30000), (40000, 64)])
+def test_huge_frame(tmp_path: Path, out: Path, size: tuple[int, int], name: str) -> None:
+    header = struct.pack(">IIBBBBB", *size, 8, 2, 0, 0, 0)
+    chunks = (
+        chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(bytes(1 << 20))) + chunk(b"IEND", b"")
+    )
+    (tmp_path / name).write_bytes(b"\x89PNG\r\n\x1a\n" + chunks)
+
+    assert "32768" in refusal("run", tmp_path / name, "-o", out, **MEMORY)
+
+
+@pytest.mark.parametrize("option", ["--recipe", "--model"])
+def test_huge_recipe_or_model(cloth: Path, tmp_path: Path, out: Path, option: str) -> None:
+    with (tmp_path / "huge").open("wb") as file:
+        file.truncate(8 << 30)
+
+    assert "64 MiB" in refusal("run", cloth / "fresh.png", "-o", out, option, file.name, **MEMORY)
+
+
+@pytest.mark.parametrize("options", [[], ["--no-annotation"]])
+def test_full_disk(out: Path, options: list[str]) -> None:
+    camera = ["--camera", f"{CLOTH} ! {MODE}", "--frames=2000"]
+    # The first run may write GStreamer's registry, which is larger than this disk.
+    inspect("run", *camera, "--frames=1", "-o", out / "warm")
+    full = capped(resource.RLIMIT_FSIZE, 20000)
+    result = inspect("run", *camera, "-o", out, *options, status=1, preexec_fn=full)
+
+    assert ("frames.jsonl" if options else "annotated.mkv") in result.stderr
+    assert frames(out)
+    assert (out / "frames.jsonl").read_text().endswith("\n")

@@ -1,0 +1,134 @@
+"""`learn` and `run` on videos, sequences and simulated cameras."""
+
+import json
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from tools import (
+    CLOTH,
+    HEIGHT,
+    MODE,
+    background,
+    decoded_frames,
+    finds_flaw,
+    frames,
+    gaps,
+    inspect,
+    launch,
+    pixels,
+    read_log,
+    refusal,
+    wait_until,
+)
+
+LIVE = ["--camera", f"{CLOTH} flaw-spacing=0 is-live=true ! {MODE}"]
+
+
+def test_video_gives_log_recording_and_report(video: Path, recipe: Path, tmp_path: Path) -> None:
+    named, out = tmp_path / 'é "50%d" !.mkv', tmp_path / 'é "50%d" !'
+    shutil.copy(video, named)
+    inspect("run", named, "-o", out, "--recipe", recipe, "--mm-per-pixel=0.5", "--roll=Nº 7")
+
+    assert [line["frame"] for line in frames(out)] == list(range(12))
+    assert finds_flaw(frames(out)[0])
+    assert decoded_frames(out / "annotated.mkv") == 12
+    roll = json.loads((out / "roll.json").read_text())
+    assert len(roll["defects"]) == 1
+    assert roll["length_mm"] == pytest.approx((HEIGHT + 11 * 8) * 0.5, abs=1)
+    assert "Nº 7" in roll.values()
+
+
+def test_each_of_several_inputs_has_its_own_results(cloth: Path, video: Path, out: Path) -> None:
+    inspect(
+        "run",
+        video,
+        video.as_uri(),
+        cloth / "fresh.png",
+        "-o",
+        out,
+        "--frames=5",
+        "--no-annotation",
+    )
+
+    assert [len(frames(out / name)) for name in ("", "roll", "roll~2")] == [1, 5, 5]
+    assert not list(out.rglob("*.mkv"))
+
+
+def test_earlier_results_and_inputs_are_safe(video: Path, out: Path) -> None:
+    inspect("run", video, "-o", out)
+    assert "--overwrite" in refusal("run", video, "-o", out)
+    assert "also an input" in refusal("run", out / "annotated.mkv", "-o", out, "--overwrite")
+    assert len(frames(out)) == 12
+
+    inspect("run", video, "-o", out, "--overwrite", "--frames=3")
+    assert len(frames(out)) == decoded_frames(out / "annotated.mkv") == 3
+
+
+def test_what_is_no_video_is_refused(tmp_path: Path, out: Path) -> None:
+    (tmp_path / "text.mp4").write_text("not a video\n" * 100)
+    (tmp_path / "empty.mkv").touch()
+    launch(f"audiotestsrc num-buffers=9 ! wavenc ! filesink location={tmp_path}/sound.wav")
+
+    for name in ("text.mp4", "empty.mkv", "sound.wav"):
+        assert name in refusal("run", tmp_path / name, "-o", out)
+    assert "nosuchsrc" in refusal("run", "--camera", "nosuchsrc", "-o", out)
+    assert "secret" not in refusal("run", "nosuch://me:secret@127.0.0.1/", "-o", out)
+    assert not list(out.iterdir())
+
+
+def test_sequence_with_a_bad_image_and_a_new_size(cloth: Path, tmp_path: Path, out: Path) -> None:
+    folder = shutil.copytree(cloth / "clean", tmp_path / "in")
+    for name in ("0.png", "3.png"):
+        (folder / name).write_text("damaged")
+    Image.fromarray(pixels(cloth / "flawed.png")[:201, :263]).convert("RGB").save(folder / "10.png")
+    errors = inspect("run", folder, "-o", out, "--line-scan", status=1).stderr
+
+    assert "0.png" in errors and "3.png" in errors
+    assert [gap["frames"] for gap in gaps(out / "frames.jsonl")] == [1, 1]
+    assert [finds_flaw(line) for line in frames(out)] == [False] * 6 + [True]
+    assert [decoded_frames(out / name) for name in ("annotated.mkv", "annotated.2.mkv")] == [6, 1]
+
+
+def test_a_camera_teaches_the_same_recipe_as_its_stills(recipe: Path, out: Path) -> None:
+    camera = f"{CLOTH} flaw-spacing=0 speed={HEIGHT} ! {MODE}"
+    inspect("learn", "--camera", camera, "--frames=8", "-o", out)
+
+    assert out.read_bytes() == recipe.read_bytes()
+
+
+def test_recording_stays_under_its_cap(out: Path) -> None:
+    inspect("run", "--camera", f"{CLOTH} ! {MODE}", "--frames=120", "--max-recording=1", "-o", out)
+
+    assert 600_000 < sum(file.stat().st_size for file in out.glob("*.mkv")) <= 1_000_000
+    assert not (out / "annotated.mkv").exists()
+    assert len(frames(out)) == 120
+
+
+def test_each_roll_has_its_own_files(out: Path) -> None:
+    with background("fabric-inspect", "run", *LIVE, "-o", out) as program:
+        wait_until(lambda: len(frames(out / "frames.jsonl")) >= 5)
+        program.send_signal(signal.SIGUSR1)
+        wait_until((out / "roll.html").exists)
+        wait_until((out / "annotated-roll2.mkv").exists)
+        program.send_signal(signal.SIGINT)
+        assert program.wait() == 0
+
+    (second,) = out.glob("frames-*.jsonl")
+    assert len(list(out.glob("roll-*/roll.html"))) == 1
+    for log, recording in (
+        (out / "frames.jsonl", "annotated.mkv"),
+        (second, "annotated-roll2.mkv"),
+    ):
+        assert read_log(log)[-1]["record"] == "totals"
+        assert 0 < decoded_frames(out / recording) <= len(frames(log))
+
+
+def test_kill_9_loses_under_a_second(out: Path) -> None:
+    with background("fabric-inspect", "run", *LIVE, "-o", out):
+        wait_until(lambda: len(frames(out / "frames.jsonl")) >= 50)
+
+    assert decoded_frames(out / "annotated.mkv") > len(frames(out)) - 25
+    inspect("report", out / "frames.jsonl", "-o", out)
