@@ -1,0 +1,285 @@
+#!/usr/bin/env python3
+"""Times the chain, its peers and everything else that users wait for, in one run.
+
+Name PARTs to run only those. The peers need a Python with requirements.txt installed.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from launches import (
+    CLOTH,
+    SINK,
+    STAGES,
+    Clip,
+    Timing,
+    chain,
+    execute,
+    launch,
+    make_clip,
+    time_frames,
+)
+
+HERE = Path(__file__).resolve().parent
+STRIP, HD = "4096x256", "1920x1080"
+SIZES = ["256x256", "640x480", HD, STRIP, "8192x1024", "5472x3648"]
+FORMATS = ["GRAY8", "GRAY16_LE", "NV12", "RGB"]
+PEERS = ["padim", "patchcore", "efficientad"]
+PARTS = [
+    "yardstick",
+    "sizes",
+    "formats",
+    "cpus",
+    "extras",
+    "pipelines",
+    "live",
+    "commands",
+    "network",
+    "anomalib",
+]
+USUAL_RATE = 100e6  # only to choose how many frames fill --seconds
+
+
+def row(name: str, cells: Iterable[object]) -> None:
+    texts = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print(f"{name:36}", *(f"{text:>10}" for text in texts), flush=True)
+
+
+def heading(name: str, *columns: str) -> None:
+    print()
+    row(name, columns)
+
+
+class Benchmark:
+    def __init__(self, options: argparse.Namespace, work: Path) -> None:
+        self.options, self.work = options, work
+        self.resnet_rate = 0.0
+
+    def clip(self, size: str, pixel_format: str = "GRAY8") -> Clip:
+        return make_clip(
+            self.work, size, pixel_format, self.options.strips if size == STRIP else None
+        )
+
+    def time(
+        self, clip: Clip, elements: str, copies: int = 1, trace: bool = False, cpu: str = ""
+    ) -> Timing:
+        frames = max(6, int(self.options.seconds * USUAL_RATE / clip.pixels / copies))
+        environment = {"FABRICINSPECT_CPU": cpu} if cpu else {}
+        return time_frames(clip, elements, frames, copies, trace, **environment)
+
+    def rate(self, pixels_a_second: float) -> list[object]:
+        return [
+            pixels_a_second / 1e6,
+            pixels_a_second / self.resnet_rate if self.resnet_rate else "-",
+        ]
+
+    def peer(self, name: str, description: str = "") -> tuple[str, float]:
+        """The peer's best runtime, and its rate there."""
+        command = [
+            self.options.python,
+            HERE / "runtimes.py",
+            name,
+            str(self.options.seconds),
+            self.clip(STRIP).folder / "0.raw",
+        ]
+        result = subprocess.run(
+            command, input=description, capture_output=True, text=True, check=False
+        )
+        if result.returncode != 0:
+            raise SystemExit(f"{name} failed; see --python:\n{result.stderr[-2000:]}")
+        rates: dict[str, float] = json.loads(result.stdout.splitlines()[-1])
+        return max(rates.items(), key=lambda item: item[1])
+
+    def yardstick(self) -> None:
+        runtime, self.resnet_rate = self.peer("resnet")
+        heading("Yardstick", "Mpx/s")
+        row(f"ResNet-18 to layer 3, {runtime}", [self.resnet_rate / 1e6])
+
+    def chain_table(self, title: str, clips: Iterable[Clip]) -> None:
+        heading(
+            title,
+            "Mpx/s",
+            "x ResNet",
+            "x 1 thread",
+            "features",
+            "saliency",
+            "threshold",
+            "median ms",
+            "99% ms",
+            "peak MB",
+        )
+        for clip in clips:
+            alone = self.time(clip, f"{chain(1)} ! {SINK}")
+            plain = self.time(clip, f"{chain()} ! {SINK}")
+            traced = self.time(clip, f"{chain()} ! {SINK}", trace=True)
+            shares = [f"{traced.share(stage):.0%}" for stage in STAGES]
+            latency = [1000 * seconds for seconds in traced.latency()]
+            row(
+                f"{clip.width}x{clip.height} {clip.format}",
+                [
+                    *self.rate(plain.rate),
+                    plain.rate / alone.rate,
+                    *shares,
+                    *latency,
+                    round(plain.megabytes),
+                ],
+            )
+
+    def sizes(self) -> None:
+        self.chain_table("The chain, by size", map(self.clip, self.options.sizes))
+
+    def formats(self) -> None:
+        self.chain_table("The chain, by format", (self.clip(HD, name) for name in FORMATS))
+
+    def cpus(self) -> None:
+        heading("The chain at 1080p, by CPU level", "Mpx/s", "x ResNet")
+        for level in ("baseline", "avx2", "avx512"):
+            row(
+                f"at most {level}",
+                self.rate(self.time(self.clip(HD), f"{chain()} ! {SINK}", cpu=level).rate),
+            )
+
+    def extras(self) -> None:
+        heading("Added to the chain at 1080p", "Mpx/s", "more time")
+        bare = self.time(self.clip(HD), f"{chain()} ! {SINK}").rate
+        row("nothing", [bare / 1e6])
+        for name, elements in {
+            "log": f"defectlog location={self.work}/log.jsonl ! {SINK}",
+            "tracker": f"defecttracker ! {SINK}",
+            "overlay": f"defectoverlay ! {SINK}",
+            "overlay and recording": "queue max-size-buffers=2 ! defectoverlay ! jpegenc quality=80"
+            f" ! matroskamux ! filesink buffer-mode=unbuffered location={self.work}/video.mkv",
+        }.items():
+            rate = self.time(self.clip(HD), f"{chain()} ! {elements}").rate
+            row(name, [rate / 1e6, f"{bare / rate - 1:.0%}"])
+
+    def pipelines(self) -> None:
+        heading("Pipelines in one process, 1080p", "Mpx/s", "of one")
+        one, four = (
+            self.time(self.clip(HD), f"{chain()} ! {SINK}", copies).rate for copies in (1, 4)
+        )
+        row("one", [one / 1e6])
+        row("four together", [four / 1e6, f"{four / one:.0%}"])
+
+    def live(self) -> None:
+        heading("Live 1080p60", "frames", "dropped", "median ms", "99% ms", "peak MB")
+        frames, log = int(60 * self.options.live), self.work / "live.jsonl"
+        camera = "clocksync sync-to-first=true ! queue max-size-buffers=2 max-size-bytes=0 leaky=downstream"
+        elements = f"{camera} ! {chain()} ! defectlog location={log} ! {SINK} async=false"
+        timing = time_frames(self.clip(HD), elements, frames, trace=True)
+        inspected = json.loads(log.read_text().splitlines()[-1])["frames_inspected"]
+        latency = [1000 * seconds for seconds in timing.latency(("queue", *STAGES))]
+        row(
+            f"{self.options.live:g} s",
+            [frames, frames - inspected, *latency, round(timing.megabytes)],
+        )
+
+    def commands(self) -> None:
+        work, strips, video = self.work, self.work / "set/images", self.work / "clip.mkv"
+        strips.mkdir(parents=True)
+        (work / "set/masks").mkdir()
+        store = "pngenc ! multifilesink location="
+        launch(f"{self.clip(STRIP).source(10)} ! {store}{strips}/%d.png")
+        launch(
+            f"videotestsrc pattern=ball num-buffers=10 ! video/x-raw,format=GRAY8,width=4096,height=256 ! {store}{work}/set/masks/%d.png"
+        )
+        launch(
+            f"{self.clip(HD, 'I420').source(60)} ! jpegenc ! matroskamux ! filesink location={video}"
+        )
+        launch(
+            f"videotestsrc num-buffers=1 ! video/x-raw,format=RGB,width=1920,height=1080 ! {store}{work}/colour.png"
+        )
+
+        heading("Commands", "seconds", "peak MB")
+        out, recipe = ["-o", work / "out", "--overwrite"], ["--recipe", work / "recipe"]
+        first = ["--camera", f"{CLOTH} ! video/x-raw,width=640,height=480", "--frames=1"]
+        train = ["train", "--steps=5", "--pretraining-steps=0", "-o", work / "model", "--overwrite"]
+        commands: dict[str, list[object]] = {
+            "start to first result: one strip": ["run", strips / "0.png", *out, "--no-annotation"],
+            "one camera frame, and its report": ["run", *first, *out],
+            "learn, ten strips": ["learn", strips, "-o", work / "recipe", "--overwrite"],
+            "run, ten strips": ["run", strips, *recipe, *out],
+            "run --maps, ten strips": ["run", strips, *recipe, *out, "--maps"],
+            "eval, ten strips": ["eval", work / "set", *recipe],
+            "run, 60 frames of 1080p MJPEG": ["run", video, *out, "--mm-per-pixel=0.5"],
+            "report, of those": ["report", work / "out/frames.jsonl", *out],
+            "separate, 1080p RGB": ["separate", work / "colour.png", *out],
+            "train, five steps": train,
+        }
+        for name, arguments in commands.items():
+            runs = [execute("fabric-inspect", *arguments)]
+            while len(runs) < 5 and sum(run.seconds for run in runs) < self.options.seconds:
+                runs.append(execute("fabric-inspect", *arguments))
+            row(name, [statistics.median(run.seconds for run in runs), round(runs[-1].megabytes)])
+        started = launch(f"{self.clip(HD).source(1)} ! {chain()} ! {SINK}")
+        row("gst-launch, one 1080p frame", [started.seconds, round(started.megabytes)])
+
+    def network(self) -> None:
+        timer = "tests/benchmarks/time-network"
+        execute("ninja", "-C", self.options.build, timer)
+        description = execute(self.options.build / timer, self.options.seconds).output
+        ours = json.loads(description)
+        runtime, rate = self.peer("ours", description)
+        share = ours["pixel_rate"] * ours["multiply_adds_a_pixel"] / ours["peak_multiply_adds"]
+
+        heading("Our network alone, 4096x256", "Mpx/s", "x ResNet", "x OpenVINO", "of peak")
+        row(runtime, self.rate(rate))
+        row(
+            "our kernels",
+            [*self.rate(ours["pixel_rate"]), ours["pixel_rate"] / rate, f"{share:.0%}"],
+        )
+        print(
+            f"{ours['multiply_adds_a_pixel']:.0f} multiply-adds a pixel; the CPU's fp32 peak is {2 * ours['peak_multiply_adds'] / 1e9:.0f} GFLOP/s"
+        )
+
+    def anomalib(self) -> None:
+        heading("anomalib's whole models, 4096x256", "Mpx/s", "x ResNet", "our chain")
+        ours = self.time(self.clip(STRIP), f"{chain()} ! {SINK}").rate
+        for name in self.options.peers:
+            runtime, rate = self.peer(name)
+            row(name, [*self.rate(rate), f"{ours / rate:.0f} x", f" on {runtime}"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    add("--build", type=Path, default=HERE.parents[1] / "build", help="the build folder")
+    add("--python", default=sys.executable, help="the Python for yardstick, network and anomalib")
+    add("--seconds", type=float, default=2, help="about how long each figure takes (%(default)s)")
+    add("--live", type=float, default=10, help="seconds of live video (%(default)s)")
+    add(
+        "--sizes", type=lambda text: text.split(","), default=SIZES, help="such as 640x480,4096x256"
+    )
+    add("--peers", type=lambda text: text.split(","), default=PEERS, help=",".join(PEERS))
+    add("--strips", type=Path, help="a folder of real 4096x256 PNG files, for that size")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+
+    build = options.build.resolve()
+    os.environ["PATH"] = f"{build}/pipelines/program:{os.environ['PATH']}"
+    os.environ["GST_PLUGIN_PATH_1_0"] = f"{build}/gst-plugin"
+    os.environ["GST_REGISTRY_1_0"] = f"{build}/tests/benchmarks/registry.bin"
+    launch(f"fakesrc num-buffers=1 ! {SINK}")  # so that no timed run has to scan the plugins
+
+    names = [
+        line for line in Path("/proc/cpuinfo").read_text().splitlines() if "model name" in line
+    ]
+    print(len(os.sched_getaffinity(0)), "cores", *(name.split(":")[1] for name in names[:1]))
+    with tempfile.TemporaryDirectory() as work:
+        benchmark = Benchmark(options, Path(work))
+        for part in PARTS:
+            if part in (options.parts or PARTS):
+                getattr(benchmark, part)()
+
+
+if __name__ == "__main__":
+    main()
