@@ -47,6 +47,11 @@ static gboolean has_failed(FabFeed *feed, GError **error)
     return message != NULL;
 }
 
+static GstPadProbeReturn drop(GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+    return GST_PAD_PROBE_DROP;
+}
+
 /* A decoder's buffer may claim any size, so the limit is checked on the caps that go into it. */
 static GstPadProbeReturn refuse_huge_frames(GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
@@ -63,6 +68,7 @@ static GstPadProbeReturn refuse_huge_frames(GstPad *pad, GstPadProbeInfo *info, 
     if (fab_image_check_size(width, height, &error))
         return GST_PAD_PROBE_OK;
     gst_element_post_message(data, gst_message_new_error(data, error, NULL));
+    gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, drop, NULL, NULL);
     return GST_PAD_PROBE_DROP;
 }
 

@@ -111,15 +111,19 @@ GstElement *fab_recorder_new(const char *folder, guint64 cap, gboolean live, GEr
     /* A queue that leaks downstream would lose the event that ends a roll. */
     g_autofree char *description = g_strdup_printf(
         "queue name=queue max-size-buffers=2 max-size-bytes=0 max-size-time=0 leaky=%s"
-        " ! defectoverlay ! videoconvert ! video/x-raw,format=I420 ! jpegenc name=encoder "
-        "quality=80"
+        " ! defectoverlay ! videoconvert ! video/x-raw,format=I420"
+        " ! jpegenc name=encoder quality=80"
         " ! splitmuxsink name=splitter muxer=matroskamux max-size-bytes=%" G_GUINT64_FORMAT
         " sink=\"filesink buffer-mode=unbuffered async=false\"",
         live ? "upstream" : "no", cap / PIECES);
-    GstElement *bin = gst_parse_bin_from_description_full(description, TRUE, NULL,
+    GstElement *bin = gst_parse_bin_from_description_full(description, FALSE, NULL,
                                                           GST_PARSE_FLAG_FATAL_ERRORS, error);
     if (!bin)
         return NULL;
+
+    /* Left to ghost the free pads itself, the parser would take the muxer's too. */
+    g_autoptr(GstElement) queue = gst_bin_get_by_name(GST_BIN(bin), "queue");
+    gst_element_add_pad(bin, gst_ghost_pad_new("sink", queue->sinkpads->data));
 
     g_autoptr(GstElement) splitter = gst_bin_get_by_name(GST_BIN(bin), "splitter");
     Recorder *recorder = g_new(Recorder, 1);
