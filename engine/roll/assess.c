@@ -1,0 +1,92 @@
+/* Grades a roll. */
+#include <math.h>
+
+#include "roll-private.h"
+
+static int by_centre(gconstpointer a, gconstpointer b)
+{
+    FabPatch first = *(const FabPatch *)a, second = *(const FabPatch *)b;
+    first.y += first.length / 2;
+    second.y += second.length / 2;
+    return fab_patch_order(&first, &second);
+}
+
+static int by_value(gconstpointer a, gconstpointer b)
+{
+    return FAB_ORDER(*(const double *)a, *(const double *)b);
+}
+
+/* The length that the sorted gaps cover on the line `x`, or on any line if that is NAN. */
+static double missed_length(const FabRoll *roll, double x)
+{
+    double length = 0, reached = roll->extent.y, end = roll->extent.y + roll->extent.length;
+    FAB_EACH (FabRollGap, gap, roll->gaps) {
+        if (x < gap->patch.x || x > gap->patch.x + gap->patch.width)
+            continue;
+        double to = MIN(gap->patch.y + gap->patch.length, end);
+        length += MAX(to - MAX(gap->patch.y, reached), 0);
+        reached = MAX(reached, to);
+    }
+    return length;
+}
+
+/* Gaps begin and end across the roll only where strips do. */
+static double missed_area(const FabRoll *roll)
+{
+    g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(double));
+    FAB_EACH (FabPatch, strip, roll->strips) {
+        double sides[] = {strip->x, strip->x + strip->width};
+        g_array_append_vals(edges, sides, 2);
+    }
+    g_array_sort(edges, by_value);
+    double area = 0;
+    for (guint i = 0; i + 1 < edges->len; i++) {
+        const double *edge = &g_array_index(edges, double, i);
+        area += (edge[1] - edge[0]) * missed_length(roll, (edge[0] + edge[1]) / 2);
+    }
+    return area;
+}
+
+static double per_100(gint64 points, double area, double unit)
+{
+    return area >= 1 ? (double)points * 100 * unit * unit / area : NAN;
+}
+
+FabAssessment fab_roll_assess(FabRoll *roll, double unit, double limit)
+{
+    g_array_sort(roll->defects, by_centre);
+    g_array_sort(roll->gaps, fab_patch_order);
+    g_array_sort(roll->notices, by_value);
+
+    FabAssessment result = {
+        .unit = unit, .limit = limit, .exact = TRUE, .per_100_m2 = NAN, .per_100_yd2 = NAN};
+    result.area = roll->extent.width * roll->extent.length;
+    result.inspected_area = MAX(result.area - missed_area(roll), 0);
+    result.uninspected_length = missed_length(roll, NAN);
+
+    g_autoptr(FabScorecard) card = fab_scorecard_new(unit);
+    FAB_EACH (FabRollDefect, defect, roll->defects) {
+        defect->kind = fab_kind_of(defect->patch, defect->hole, roll->scaled);
+        defect->points = roll->scaled ? fab_points_of(defect->patch, defect->hole, unit) : 0;
+        fab_scorecard_add(card, defect->patch, defect->hole);
+    }
+    gint64 points = fab_scorecard_total(card);
+    FAB_EACH (FabRollGap, gap, roll->gaps) {
+        fab_scorecard_add_unseen(card, gap->patch);
+        result.exact &= gap->exact;
+    }
+    if (!roll->scaled)
+        return result;
+
+    result.points = points;
+    result.per_100_m2 = per_100(points, result.inspected_area, FAB_MM_PER_METRE);
+    result.per_100_yd2 = per_100(points, result.inspected_area, FAB_MM_PER_YARD);
+    double at_worst = per_100(fab_scorecard_total(card), result.area, FAB_MM_PER_YARD);
+    if (result.per_100_yd2 > limit)
+        result.grade = FAB_GRADE_FAIL;
+    else if (result.exact && at_worst <= limit && !isnan(result.per_100_yd2))
+        result.grade = FAB_GRADE_PASS;
+    else
+        result.grade = FAB_GRADE_INCOMPLETE;
+    return result;
+}

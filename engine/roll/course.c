@@ -1,0 +1,268 @@
+#include "course.h"
+
+#include <math.h>
+
+/* The direction is settled once the cloth has moved this share of the frame. */
+#define SETTLING_TRAVEL 0.125
+/* A frame with less than this share of the usual width has not inspected its stretch. */
+#define FULL_WIDTH 0.8
+/* Pixels between two frames' cloth that are put down to rounding to whole blocks. */
+#define SLACK 8
+
+typedef struct {
+    double shift[2];
+    gboolean exact;
+} Step;
+
+static FabRect rect_of(FabBox box, const double origin[2])
+{
+    return (FabRect){{origin[0] + box.x, origin[1] + box.y},
+                     {origin[0] + box.x + box.width, origin[1] + box.y + box.height}};
+}
+
+FabRect fab_rect_union(FabRect a, FabRect b)
+{
+    return (FabRect){{MIN(a.low[0], b.low[0]), MIN(a.low[1], b.low[1])},
+                     {MAX(a.high[0], b.high[0]), MAX(a.high[1], b.high[1])}};
+}
+
+void fab_course_init(FabCourse *course, int width, int height, const FabTrackerSettings *settings)
+{
+    FabDirection direction = settings->line_scan ? FAB_DIRECTION_UP : settings->direction;
+    *course = (FabCourse){
+        .settings = *settings,
+        .size = {width, height},
+        .along = direction != FAB_DIRECTION_LEFT && direction != FAB_DIRECTION_RIGHT,
+        .sense = direction == FAB_DIRECTION_DOWN || direction == FAB_DIRECTION_RIGHT ? -1 : 1,
+        .settled = direction != FAB_DIRECTION_AUTO,
+        .encoder = NAN,
+        .lost_since = NAN,
+    };
+}
+
+void fab_course_clear(FabCourse *course)
+{
+    g_clear_pointer(&course->odometer, fab_odometer_free);
+}
+
+FabRect fab_course_place(const FabCourse *course, FabBox box)
+{
+    return rect_of(box, course->origin);
+}
+
+FabPatch fab_course_patch(const FabCourse *course, FabRect rect, const double origin[2])
+{
+    int along = course->along, across = !along;
+    double y = course->sense > 0 ? rect.low[along] - course->first.low[along]
+                                 : course->first.high[along] - rect.high[along];
+    return (FabPatch){rect.low[across] - origin[across], y, rect.high[across] - rect.low[across],
+                      rect.high[along] - rect.low[along]};
+}
+
+FabPatch fab_course_scale(const FabCourse *course, FabPatch pixels)
+{
+    const FabTrackerSettings *settings = &course->settings;
+    if (settings->mm_per_pixel == 0)
+        return pixels;
+    double across = settings->mm_per_pixel;
+    double along = settings->line_scan && settings->mm_per_row > 0 ? settings->mm_per_row : across;
+    return (FabPatch){pixels.x * across, pixels.y * along, pixels.width * across,
+                      pixels.length * along};
+}
+
+static void note_shortfall(FabCourse *course, const char *reason)
+{
+    if (!course->reason)
+        course->reason = reason;
+}
+
+static Step forwards(const FabCourse *course, double pixels, gboolean exact)
+{
+    Step step = {.exact = exact};
+    step.shift[course->along] = course->sense * pixels;
+    return step;
+}
+
+/* Pixels since the last frame placed; NAN without an encoder, or if it was reset. */
+static double encoder_step(const FabCourse *course, const FabTrackerFrame *frame)
+{
+    double row = fab_course_scale(course, (FabPatch){.length = 1}).length;
+    double pixels = (frame->encoder - course->encoder) / row;
+    double length = course->size[course->along];
+    if (course->encoder_travel < 0)
+        pixels = -pixels;
+    gboolean jumped_back = course->encoder_travel != 0 && pixels < -length * (course->skipped + 1);
+    return jumped_back || fabs(pixels) > 1e6 * length ? NAN : pixels;
+}
+
+static Step line_scan_step(FabCourse *course, const FabTrackerFrame *frame)
+{
+    int rows = course->size[1];
+    double by_encoder = encoder_step(course, frame);
+    if (isnan(by_encoder))
+        return forwards(course, (course->skipped + 1.0) * rows, !course->broken);
+    if (course->encoder_travel == 0)
+        course->encoder_travel = by_encoder;
+    /* Frames are lost whole, so an encoder that is read a little late does no harm. */
+    double frames = MAX(1, round(fabs(by_encoder) / rows));
+    if (frames > 1)
+        note_shortfall(course, "dropped");
+    return forwards(course, frames * rows, TRUE);
+}
+
+static Step picture_step(FabCourse *course, const FabTrackerFrame *frame)
+{
+    if (!course->odometer)
+        course->odometer = fab_odometer_new(course->size[0], course->size[1]);
+    FabShift shift;
+    FabStepKind kind = fab_odometer_step(course->odometer, frame->image, frame->findings->cloth,
+                                         course->skipped + 1.0, &shift);
+    if (kind == FAB_STEP_MEASURED || (kind == FAB_STEP_ESTIMATED && !course->broken))
+        return (Step){{shift.x, shift.y}, kind == FAB_STEP_MEASURED};
+    return forwards(course, fab_course_patch(course, course->view, course->origin).length, FALSE);
+}
+
+/* Returns FALSE if that changes the meaning of steps that were not measured. */
+static gboolean find_direction(FabCourse *course, Step step)
+{
+    double *net = course->measured;
+    net[0] += step.shift[0];
+    net[1] += step.shift[1];
+    if (hypot(net[0], net[1]) < SLACK)
+        return TRUE;
+    int along = fabs(net[1]) >= fabs(net[0]);
+    int sense = net[along] > 0 ? 1 : -1;
+    if (course->guessed && (along != course->along || sense != course->sense))
+        return FALSE;
+    course->along = along;
+    course->sense = sense;
+    course->settled = fabs(net[along]) >= SETTLING_TRAVEL * course->size[along];
+    return TRUE;
+}
+
+/* With an encoder, the pictures still tell which way the cloth moves, unless that was set. */
+static Step area_step(FabCourse *course, const FabTrackerFrame *frame)
+{
+    double by_encoder = encoder_step(course, frame);
+    if (course->settled && !isnan(by_encoder)) {
+        fab_course_clear(course);
+        return forwards(course, by_encoder, TRUE);
+    }
+    Step step = picture_step(course, frame);
+    if (isnan(by_encoder))
+        return step;
+    course->encoder_travel += frame->encoder - course->encoder;
+    return step.exact ? step : forwards(course, fabs(by_encoder), TRUE);
+}
+
+static void note_missed(FabCourse *course, gint64 missed)
+{
+    if (missed != 0)
+        note_shortfall(course, "dropped");
+    course->skipped += MAX(missed, 0);
+    course->broken |= missed < 0;
+}
+
+/* Returns whether the frame has the roll's usual width. */
+static gboolean weigh_width(FabCourse *course, FabBox cloth, Step step)
+{
+    FabRect box = rect_of(cloth, (double[]){0, 0});
+    FabRect *mean = &course->mean_box;
+    int along = course->along, across = !along;
+    gboolean full =
+        box.high[across] - box.low[across] >= FULL_WIDTH * (mean->high[across] - mean->low[across]);
+
+    double weight =
+        course->placed ? MIN(fabs(step.shift[along]), course->size[along]) : course->size[along];
+    course->weight += weight;
+    for (int axis = 0; axis < 2; axis++) {
+        mean->low[axis] += (box.low[axis] - mean->low[axis]) * weight / course->weight;
+        mean->high[axis] += (box.high[axis] - mean->high[axis]) * weight / course->weight;
+    }
+    return full;
+}
+
+/* Takes the view as inspected, and whatever lies between it and the earlier views as a gap. */
+static void account(FabCourse *course, gboolean exact)
+{
+    FabPatch known = fab_course_patch(course, course->accounted, course->origin);
+    FabPatch view = fab_course_patch(course, course->view, course->origin);
+    double front = known.y + known.length, view_front = view.y + view.length;
+    FabStretch gap = {front, MAX(front, view.y), course->reason, exact};
+    if (view_front < known.y)
+        gap = (FabStretch){view_front, known.y, course->reason, exact};
+
+    if (!gap.reason)
+        gap.reason = !exact ? "lost" : course->settings.line_scan ? "partial" : "too-fast";
+    if (!exact && !course->reason && course->lost_since < gap.from)
+        gap.from = course->lost_since;
+    course->lost_since = exact || course->reason ? NAN : gap.to;
+    if (!exact || gap.to - gap.from > SLACK)
+        course->gap = gap;
+    course->accounted = fab_rect_union(course->accounted, course->view);
+    course->guessed |= course->gap.reason != NULL;
+    course->reason = NULL;
+}
+
+/* A line-scan roll begins with its first frame, judged or not. An area camera's has no position
+ * until cloth has been seen. */
+static Step first_step(FabCourse *course, const FabTrackerFrame *frame)
+{
+    if (course->settings.line_scan)
+        return forwards(course, (double)course->skipped * course->size[1], !course->broken);
+    picture_step(course, frame);
+    FabRect *first = &course->first;
+    *first = course->accounted = rect_of(frame->findings->cloth, course->origin);
+    course->accounted.high[course->along] = course->accounted.low[course->along] =
+        course->sense > 0 ? first->low[course->along] : first->high[course->along];
+    return (Step){.exact = !course->reason};
+}
+
+FabCourseResult fab_course_advance(FabCourse *course, const FabTrackerFrame *frame)
+{
+    const FabFindings *findings = frame->findings;
+    course->gap = (FabStretch){0};
+    note_missed(course, frame->missed);
+    if (findings->verdict != FAB_VERDICT_INSPECTED) {
+        note_shortfall(course, fab_verdict_name(findings->verdict));
+        course->skipped++;
+        return FAB_COURSE_SKIPPED;
+    }
+
+    Step step = !course->placed              ? first_step(course, frame)
+                : course->settings.line_scan ? line_scan_step(course, frame)
+                                             : area_step(course, frame);
+    if (!course->settled && step.exact && !find_direction(course, step))
+        return FAB_COURSE_TURNED;
+    course->origin[0] += step.shift[0];
+    course->origin[1] += step.shift[1];
+    course->view = fab_course_place(course, findings->cloth);
+
+    if (weigh_width(course, findings->cloth, step) || !step.exact)
+        account(course, step.exact);
+    else
+        note_shortfall(course, "partial");
+    course->placed = TRUE;
+    course->encoder = frame->encoder;
+    course->skipped = 0;
+    course->broken = FALSE;
+    return FAB_COURSE_PLACED;
+}
+
+void fab_course_end(FabCourse *course, gint64 missed)
+{
+    course->gap = (FabStretch){0};
+    note_missed(course, missed);
+    gboolean exact = !course->broken && (course->settings.line_scan || course->skipped == 0);
+    FabRect last = course->view;
+    if (course->settings.line_scan)
+        last.high[1] = course->origin[1] + (course->skipped + course->placed) * course->size[1];
+
+    FabPatch known = fab_course_patch(course, course->accounted, course->origin);
+    course->accounted = fab_rect_union(course->accounted, last);
+    FabPatch all = fab_course_patch(course, course->accounted, course->origin);
+    FabStretch gap = {known.y + known.length, all.y + all.length,
+                      course->reason ? course->reason : "partial", exact};
+    if (!exact || gap.to - gap.from > SLACK)
+        course->gap = gap;
+}

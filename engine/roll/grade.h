@@ -1,0 +1,27 @@
+/* Kinds of defect, and the four-point system of ASTM D5430 as inspection firms apply it. */
+#pragma once
+
+#include "roll.h"
+
+#define FAB_MOST_POINTS 4
+
+/* For sorting: -1, 0 or 1. */
+#define FAB_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* "spot", "warp", "weft", "area" or "hole". The patch is in mm if `scaled`, else in pixels. */
+const char *fab_kind_of(FabPatch patch, gboolean hole, gboolean scaled);
+
+/* What one defect is worth, in millimetres. One longer than `unit`, the metre or the yard, is a
+ * running defect and has 4 points for each that it crosses. */
+gint64 fab_points_of(FabPatch patch, gboolean hole, double unit);
+
+/* Adds up a roll's points, with at most 4 in any unit of length. */
+typedef struct FabScorecard FabScorecard;
+FabScorecard *fab_scorecard_new(double unit);
+void fab_scorecard_free(FabScorecard *card);
+void fab_scorecard_add(FabScorecard *card, FabPatch patch, gboolean hole);
+/* The worst that a stretch could hide: 4 points in each unit that it touches. */
+void fab_scorecard_add_unseen(FabScorecard *card, FabPatch patch);
+gint64 fab_scorecard_total(FabScorecard *card);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FabScorecard, fab_scorecard_free)

@@ -1,0 +1,91 @@
+#include "odometer.h"
+
+#include <math.h>
+
+/* Pixels. Slow cloth is matched against an older key, or the error of each step would add up. */
+#define KEY_TRAVEL 32
+/* Shares of the usual strength. The same weave a period further on matches too, but weakly. */
+#define CONVINCING 0.8
+#define PLAUSIBLE 0.45
+/* After this many frames without a match, the last speed says nothing. */
+#define MOST_ESTIMATES 8
+
+struct FabOdometer {
+    FabMatcher *matcher;
+    gboolean has_key;
+    FabShift from_key; /* of the last frame */
+    FabShift speed;    /* pixels a frame */
+    int estimates_left;
+    double usual[2]; /* strength in motion and at rest; 0 until there has been a match */
+};
+
+FabOdometer *fab_odometer_new(int width, int height)
+{
+    FabOdometer *odometer = g_new0(FabOdometer, 1);
+    odometer->matcher = fab_matcher_new(width, height);
+    return odometer;
+}
+
+void fab_odometer_free(FabOdometer *odometer)
+{
+    fab_matcher_free(odometer->matcher);
+    g_free(odometer);
+}
+
+static double *usual_strength(FabOdometer *odometer, FabPeak peak)
+{
+    return &odometer->usual[fab_shift_is_rest(peak.shift)];
+}
+
+static FabPeak locate(FabOdometer *odometer, const FabImage *image, FabBox cloth, FabShift guess)
+{
+    FabPeak near = fab_matcher_check(odometer->matcher, image, cloth, guess);
+    double usual = *usual_strength(odometer, near);
+    if (usual > 0 && near.strength > CONVINCING * usual)
+        return near;
+
+    double moving = odometer->usual[0];
+    FabPeak far = fab_matcher_search(odometer->matcher, image, cloth,
+                                     moving > 0 ? CONVINCING * moving : INFINITY);
+    if (moving == 0 && !fab_shift_is_rest(near.shift))
+        return far; /* nothing says yet how strong a true match is */
+    /* Where the cloth really does repeat, the speed decides. */
+    FabPeak best = far.strength * CONVINCING > near.strength ? far : near;
+    return best.strength > PLAUSIBLE * moving ? best : (FabPeak){0};
+}
+
+static void renew_key(FabOdometer *odometer, const FabImage *image, FabBox cloth)
+{
+    fab_matcher_set_key(odometer->matcher, image, cloth);
+    odometer->has_key = TRUE;
+    odometer->from_key = (FabShift){0};
+}
+
+FabStepKind fab_odometer_step(FabOdometer *odometer, const FabImage *image, FabBox cloth,
+                              double elapsed, FabShift *step)
+{
+    FabShift last = odometer->from_key;
+    *step = (FabShift){odometer->speed.x * elapsed, odometer->speed.y * elapsed};
+    FabPeak peak = {0};
+    if (odometer->has_key)
+        peak = locate(odometer, image, cloth, (FabShift){last.x + step->x, last.y + step->y});
+
+    if (peak.strength == 0) {
+        renew_key(odometer, image, cloth);
+        odometer->usual[0] *= 0.9; /* the next article may match less well than this one did */
+        if (odometer->estimates_left == 0)
+            return FAB_STEP_UNKNOWN;
+        odometer->estimates_left--;
+        return FAB_STEP_ESTIMATED;
+    }
+
+    *step = (FabShift){peak.shift.x - last.x, peak.shift.y - last.y};
+    odometer->speed = (FabShift){step->x / elapsed, step->y / elapsed};
+    odometer->estimates_left = MOST_ESTIMATES;
+    double *usual = usual_strength(odometer, peak);
+    *usual += (peak.strength - *usual) * (*usual > 0 ? 0.125 : 1);
+    odometer->from_key = peak.shift;
+    if (hypot(peak.shift.x, peak.shift.y) >= MIN(KEY_TRAVEL, MIN(cloth.width, cloth.height) / 4))
+        renew_key(odometer, image, cloth);
+    return FAB_STEP_MEASURED;
+}

@@ -1,0 +1,127 @@
+#include "roll-private.h"
+
+#include <math.h>
+
+static void clear_defect(gpointer defect)
+{
+    g_free(((FabRollDefect *)defect)->picture);
+}
+
+static void clear_gap(gpointer gap)
+{
+    g_free(((FabRollGap *)gap)->reason);
+}
+
+static void clear_notice(gpointer notice)
+{
+    g_free(((FabRollNotice *)notice)->text);
+}
+
+static GArray *new_array(guint item_size, GDestroyNotify clear)
+{
+    GArray *array = g_array_new(FALSE, FALSE, item_size);
+    g_array_set_clear_func(array, clear);
+    return array;
+}
+
+FabRoll *fab_roll_new(void)
+{
+    FabRoll *roll = g_new(FabRoll, 1);
+    *roll = (FabRoll){
+        .strips = new_array(sizeof(FabPatch), NULL),
+        .defects = new_array(sizeof(FabRollDefect), clear_defect),
+        .gaps = new_array(sizeof(FabRollGap), clear_gap),
+        .notices = new_array(sizeof(FabRollNotice), clear_notice),
+        .notes = g_ptr_array_new_with_free_func(g_free),
+        .marks = new_array(sizeof(FabMark), NULL),
+    };
+    return roll;
+}
+
+void fab_roll_free(FabRoll *roll)
+{
+    g_free(roll->name);
+    g_free(roll->time);
+    g_array_unref(roll->strips);
+    g_array_unref(roll->defects);
+    g_array_unref(roll->gaps);
+    g_array_unref(roll->notices);
+    g_ptr_array_unref(roll->notes);
+    g_array_unref(roll->marks);
+    g_free(roll);
+}
+
+void fab_roll_note(FabRoll *roll, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(roll->notes, g_utf8_make_valid(note, -1));
+}
+
+void fab_roll_add_gap(FabRoll *roll, FabPatch patch, gboolean exact, const char *reason)
+{
+    /* Frames that share no cloth give a gap each, which people want to see as one. */
+    FabRollGap *last =
+        roll->gaps->len ? &g_array_index(roll->gaps, FabRollGap, roll->gaps->len - 1) : NULL;
+    if (last && last->exact == exact && g_str_equal(last->reason, reason) &&
+        patch.y >= last->patch.y && patch.y <= last->patch.y + last->patch.length) {
+        last->patch = fab_patch_union(last->patch, patch);
+        return;
+    }
+    FabRollGap gap = {patch, exact, g_strdup(reason)};
+    g_array_append_val(roll->gaps, gap);
+}
+
+void fab_roll_move(FabRoll *roll, FabMoveFunc move, gconstpointer data)
+{
+    roll->extent = move(roll->extent, data);
+    FAB_EACH (FabPatch, strip, roll->strips)
+        *strip = move(*strip, data);
+    FAB_EACH (FabRollDefect, defect, roll->defects)
+        defect->patch = move(defect->patch, data);
+    FAB_EACH (FabRollGap, gap, roll->gaps)
+        gap->patch = move(gap->patch, data);
+    FAB_EACH (FabRollNotice, notice, roll->notices)
+        notice->y = move((FabPatch){.y = notice->y}, data).y;
+    FAB_EACH (FabMark, mark, roll->marks)
+        mark->y = move((FabPatch){.y = mark->y}, data).y;
+}
+
+void fab_roll_sweep(FabRoll *roll)
+{
+    for (guint i = roll->defects->len; i-- > 0;)
+        if (isnan(g_array_index(roll->defects, FabRollDefect, i).score))
+            g_array_remove_index_fast(roll->defects, i);
+}
+
+static void take_items(GArray *array, GArray *other)
+{
+    gsize count;
+    g_autofree gpointer items = g_array_steal(other, &count);
+    g_array_append_vals(array, items, (guint)count);
+}
+
+void fab_roll_take(FabRoll *roll, FabRoll *other)
+{
+    take_items(roll->defects, other->defects);
+    take_items(roll->gaps, other->gaps);
+    take_items(roll->notices, other->notices);
+    take_items(roll->marks, other->marks);
+    while (other->notes->len > 0)
+        g_ptr_array_add(roll->notes, g_ptr_array_steal_index(other->notes, 0));
+}
+
+FabPatch fab_patch_union(FabPatch a, FabPatch b)
+{
+    double x = MIN(a.x, b.x), y = MIN(a.y, b.y);
+    return (FabPatch){x, y, MAX(a.x + a.width, b.x + b.width) - x,
+                      MAX(a.y + a.length, b.y + b.length) - y};
+}
+
+int fab_patch_order(gconstpointer a, gconstpointer b)
+{
+    const FabPatch *first = a, *second = b;
+    return first->y != second->y ? FAB_ORDER(first->y, second->y) : FAB_ORDER(first->x, second->x);
+}

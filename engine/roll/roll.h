@@ -1,0 +1,109 @@
+/* A roll as its logs tell it: read, merged across cameras, and graded. */
+#pragma once
+
+#include <stdio.h>
+
+#include "../base/api.h"
+
+G_BEGIN_DECLS
+
+/* Past these, reading fails with FAB_ERROR_LIMIT. */
+#define FAB_MAX_LOG_LINE (1 << 20) /* bytes */
+#define FAB_MAX_ROLL_ITEMS 2000000 /* defects, gaps and notices of one camera on one roll */
+/* Bytes for each camera. Later defects are reported without a picture. */
+#define FAB_MAX_ROLL_PICTURES (128 << 20)
+
+#define FAB_MM_PER_METRE 1000.0
+#define FAB_MM_PER_YARD 914.4
+#define FAB_DEFAULT_LIMIT 40 /* points per 100 square yards */
+
+/* A piece of the roll: x runs across it and y along it. */
+typedef struct {
+    double x, y, width, length;
+} FabPatch;
+
+typedef struct {
+    FabPatch patch;
+    double score;
+    gboolean hole;
+    guint alarms;  /* bit i: the alarm named FAB_ALARM_NAMES[i] */
+    char *picture; /* a JPEG in Base64, or NULL */
+
+    /* From fab_roll_assess(). */
+    const char *kind;
+    gint64 points; /* before the cap on each metre */
+} FabRollDefect;
+
+#define FAB_ALARM_NAMES ((const char *const[]){"severe", "running", "repeating", NULL})
+
+/* Cloth that was not inspected. */
+typedef struct {
+    FabPatch patch;
+    gboolean exact; /* FALSE: its length is an estimate, or 0 where there is none */
+    char *reason;
+} FabRollGap;
+
+typedef struct {
+    double y;
+    char *text;
+} FabRollNotice;
+
+/* Lengths are in millimetres if `scaled`, else in pixels. */
+typedef struct {
+    char *name, *time; /* either may be NULL */
+    gboolean scaled;
+    gboolean finished; /* every camera's log reaches the roll's end */
+    FabPatch extent;
+    GArray *strips;   /* a FabPatch for the cloth that each camera saw */
+    GArray *defects;  /* of FabRollDefect */
+    GArray *gaps;     /* of FabRollGap */
+    GArray *notices;  /* of FabRollNotice */
+    GPtrArray *notes; /* sentences on what the reader of a report must know */
+
+    /*< private >*/
+    double offset, lead; /* the camera's */
+    GArray *marks;
+} FabRoll;
+
+typedef struct {
+    const char *roll;    /* a name, or a place in the log such as "#1"; NULL: the last */
+    double mm_per_pixel; /* 0: as logged */
+    double mm_per_row;   /* for line scan; 0: in the logged proportion to mm_per_pixel */
+    double offset, lead; /* the camera's, in mm; NAN: as logged */
+} FabReadSettings;
+
+#define FAB_READ_DEFAULTS                                                                          \
+    ((FabReadSettings){.offset = __builtin_nan(""), .lead = __builtin_nan("")})
+
+/* Reads one camera's log, which may be cut short or damaged. `label` names it in messages. */
+FAB_API FabRoll *fab_roll_read(FILE *log, const char *label, const FabReadSettings *settings,
+                               GError **error);
+FAB_API void fab_roll_free(FabRoll *roll);
+
+/* Puts one or more cameras side by side. It takes their defects; the caller still frees them. */
+FAB_API FabRoll *fab_roll_merge(FabRoll *const *cameras, int count, GError **error);
+
+typedef enum {
+    FAB_GRADE_NONE, /* there is no scale */
+    FAB_GRADE_PASS, /* whatever the cloth that was not inspected may hold */
+    FAB_GRADE_FAIL,
+    FAB_GRADE_INCOMPLETE, /* within the limit so far, but the rest could fail it */
+} FabGrade;
+
+typedef struct {
+    FabGrade grade;
+    double unit, limit;
+    gint64 points;
+    double area, inspected_area;
+    double uninspected_length;      /* over which some of the width was missed */
+    gboolean exact;                 /* every gap's length is known */
+    double per_100_m2, per_100_yd2; /* of inspected cloth; NAN if there is none, or no scale */
+} FabAssessment;
+
+/* Also sorts everything along the roll, and gives each defect its kind and points. `unit` is
+ * FAB_MM_PER_METRE or FAB_MM_PER_YARD, and `limit` is in points per 100 square yards. */
+FAB_API FabAssessment fab_roll_assess(FabRoll *roll, double unit, double limit);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FabRoll, fab_roll_free)
+
+G_END_DECLS
