@@ -1,0 +1,220 @@
+const KINDS = { spot: "Spot", warp: "Warp-wise", weft: "Weft-wise", area: "Area", hole: "Hole" };
+const REASONS = {
+  "dropped": "Frames were dropped",
+  "too-fast": "The cloth outran the camera",
+  "lost": "The cloth could not be followed",
+  "partial": "Part of the width was not seen",
+  "too-small": "The frame was too small",
+  "too-dark": "Too dark",
+  "saturated": "Too bright",
+  "no-cloth": "No cloth in view",
+  "camera-lost": "The camera was lost",
+  "restart": "Inspection was restarted",
+  "cut-short": "The log was cut short",
+  "damaged-log": "The log is damaged",
+  "no-camera": "No camera saw it",
+};
+const ROWS = { step: 100, gaps: 8, notices: 10, printedPictures: 1000 };
+
+const $ = selector => document.querySelector(selector);
+const roll = JSON.parse($("#data").textContent);
+const scaled = roll.length_mm !== null;
+const small = scaled ? "mm" : "px";
+const [large, unit] = !scaled ? ["px", 1] : roll.unit === "yard" ? ["yd", 914.4] : ["m", 1000];
+const size = (item, name) => item[`${name}_${small}`];
+const formats = [0, 1, 2].map(digits =>
+  new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }));
+const number = (value, digits = 0) => value === null ? "–" : formats[digits].format(value);
+const place = y => number(y / unit, scaled ? 2 : 0);
+const sum = (items, key) => items.reduce((total, item) => total + item[key], 0);
+
+for (const item of [...roll.uninspected, ...roll.cameras])
+  for (const edge of ["from", "to", "left", "right"]) item[edge] = size(item, edge);
+for (const defect of roll.defects) {
+  for (const name of ["x", "y", "width", "length"]) defect[name] = size(defect, name);
+  [defect.from, defect.to] = [defect.y - defect.length / 2, defect.y + defect.length / 2];
+  [defect.left, defect.right] = [defect.x - defect.width / 2, defect.x + defect.width / 2];
+}
+const edge = (pick, name) => pick(...roll.cameras.map(camera => camera[name]));
+const whole = { from: edge(Math.min, "from"), to: edge(Math.max, "to"), left: edge(Math.min, "left"), right: edge(Math.max, "right") };
+
+// Strings become text nodes, never markup.
+function element(name, properties, ...children) {
+  const node = Object.assign(document.createElement(name), properties);
+  node.append(...children);
+  return node;
+}
+
+let pictures = null;
+function pictureOf(defect) {
+  pictures ??= $("#pictures").textContent.split("\n");
+  const jpeg = pictures[defect.number - 1];
+  return jpeg ? element("img", { src: `data:image/jpeg;base64,${jpeg}`, alt: `Defect ${defect.number}` }) : "";
+}
+
+// A column has a title, a function that gives its cell, and `text` if it is not a number.
+function fillTable(table, columns, items) {
+  const cell = (name, column, content) => element(name, { className: column.text ? "text" : "" }, content);
+  const body = element("tbody");
+  for (const item of items) body.append(element("tr", {}, ...columns.map(column => cell("td", column, column.cell(item)))));
+  table.replaceChildren(element("thead", {}, element("tr", {}, ...columns.map(column => cell("th", column, column.title)))), body);
+}
+
+function addRemark(table, text) {
+  table.tBodies[0].append(element("tr", {}, element("td", { colSpan: 9, className: "text" }, text)));
+}
+
+function showHeading() {
+  $("#name").textContent = roll.roll ?? "Unnamed roll";
+  document.title = `${$("#name").textContent} – roll inspection report`;
+  const cameras = roll.cameras.length;
+  $("#subtitle").textContent = [
+    roll.time && `Inspected ${roll.time.replace(/T(\d\d:\d\d):\d\d(.*)/, " at $1 (UTC$2)")}`,
+    cameras > 1 && `${cameras} cameras`,
+  ].filter(Boolean).join(" · ");
+
+  const against = `${number(roll.points_per_100_yd2, 1)} points per 100 yd², limit ${roll.limit_per_100_yd2}`;
+  $("#grade").className = roll.grade ?? "";
+  $("#grade strong").textContent = roll.grade ?? "No grade";
+  $("#grade span").textContent = !scaled ? "The scale is not known"
+    : roll.points_per_100_yd2 === null ? "No cloth was inspected"
+    : roll.grade === "incomplete" ? "Within the limit so far, but cloth that was not inspected could fail it" : against;
+  $("#method").textContent = (scaled
+    ? `Four-point system (ASTM D5430): 1 point up to 75 mm, 2 up to 150 mm, 3 up to 230 mm, 4 beyond; holes 2 up to ` +
+      `25 mm, else 4; at most 4 in any ${roll.unit}, and 4 for each that a running defect crosses. Rates are for the ` +
+      `inspected area. ` : "") +
+    `Places are those of a defect's centre. A score of 1 is the threshold of detection. Made by fabricinspect ${roll.release}.`;
+}
+
+function showFigures() {
+  const alarms = roll.defects.filter(defect => defect.alarms.length).length;
+  const figures = [
+    ["Length", `${place(size(roll, "length"))} ${large}`, roll.length_known ? "" : "not known exactly"],
+    ["Width", `${number(size(roll, "width"))} ${small}`, scaled ? `${number(roll.area_m2, 1)} m² in all` : ""],
+    ["Defects", number(roll.defects.length), alarms ? `${number(alarms)} with an alarm` : ""],
+    scaled && ["Points", number(roll.points), `at most 4 a ${roll.unit}`],
+    scaled && ["Per 100 yd²", number(roll.points_per_100_yd2, 1), `limit ${roll.limit_per_100_yd2}`],
+    scaled && ["Per 100 m²", number(roll.points_per_100_m2, 1), `limit ${number(roll.limit_per_100_yd2 / 0.9144 ** 2, 1)}`],
+    ["Not inspected", `${place(size(roll, "uninspected"))} ${large}`, roll.length_known ? "" : "and an unknown length"],
+  ];
+  $("#figures").append(...figures.filter(Boolean).map(([title, value, remark]) =>
+    element("div", {}, element("dt", {}, title), element("dd", {}, value, element("small", {}, remark)))));
+
+  const notes = [...roll.notes, ...roll.notices.slice(0, ROWS.notices).map(notice => `At ${place(size(notice, "y"))} ${large}: ${notice.text}`)];
+  if (roll.notices.length > ROWS.notices) notes.push(`${roll.notices.length - ROWS.notices} more notices are in roll.json.`);
+  $("#notes").append(...notes.map(note => element("li", {}, note)));
+}
+
+function showSummaries() {
+  const groups = Object.entries(KINDS).map(([kind, title]) => ({ title, defects: roll.defects.filter(defect => defect.kind === kind) }));
+  fillTable($("#by-kind"), [
+    { title: "Kind", text: true, cell: group => group.title },
+    { title: "Defects", cell: group => number(group.defects.length) },
+    ...scaled ? [{ title: "Points, uncapped", cell: group => number(sum(group.defects, "points")) }] : [],
+  ], groups);
+
+  // Those of unknown length matter most, then the long ones.
+  const worst = [...roll.uninspected].sort((a, b) => a.length_known - b.length_known || (b.to - b.from) - (a.to - a.from))
+    .slice(0, ROWS.gaps).sort((a, b) => a.from - b.from);
+  const lengthOf = gap => gap.length_known ? place(gap.to - gap.from)
+    : gap.to - gap.from > 1 ? `unknown, about ${place(gap.to - gap.from)}` : "unknown";
+  fillTable($("#gaps"), [
+    { title: "Cause", text: true, cell: gap => Object.hasOwn(REASONS, gap.reason) ? REASONS[gap.reason] : gap.reason },
+    { title: `From (${large})`, cell: gap => place(gap.from) },
+    { title: `Length (${large})`, cell: lengthOf },
+  ], worst);
+  const rest = roll.uninspected.length - worst.length;
+  if (rest) addRemark($("#gaps"), `${number(rest)} more are on the map, and in uninspected.csv.`);
+  if (!worst.length) addRemark($("#gaps"), "None: the whole length was inspected.");
+}
+
+const COLUMNS = [
+  { title: "No.", key: "number", text: true, cell: defect => defect.number },
+  { title: "Picture", text: true, cell: defect => list.withPictures ? pictureOf(defect) : "" },
+  { title: "Kind", key: "kind", text: true, cell: defect => KINDS[defect.kind] },
+  { title: `Along (${large})`, key: "y", cell: defect => place(defect.y) },
+  { title: `Across (${small})`, key: "x", cell: defect => number(defect.x) },
+  { title: `Width (${small})`, key: "width", cell: defect => number(defect.width, +scaled) },
+  { title: `Length (${small})`, key: "length", cell: defect => number(defect.length, +scaled) },
+  { title: "Score", key: "score", cell: defect => number(defect.score, 1) },
+  ...scaled ? [{ title: "Points", key: "points", cell: defect => number(defect.points) }] : [],
+  { title: "Alarm", key: "alarms", cell: defect => defect.alarms.join(", ") },
+];
+const list = { defects: [], rows: ROWS.step, key: "number", order: 1, withPictures: true, open: null };
+
+function openDefect(defect) {
+  if (!defect) return;
+  list.open = defect;
+  $("#detail h2").textContent = `Defect ${defect.number}`;
+  $("#picture").replaceChildren(pictureOf(defect) || "No picture was kept.");
+  $("#detail table").replaceChildren(...COLUMNS.slice(2).filter(column => column.cell(defect)).map(column =>
+    element("tr", {}, element("td", { className: "text" }, column.title), element("td", {}, column.cell(defect)))));
+  if (!$("#detail").open) $("#detail").showModal();
+}
+
+const stepDefect = step => openDefect(list.defects[list.defects.indexOf(list.open) + step]);
+
+function showList(rows = list.rows) {
+  const table = $("#defects"), shown = list.defects.slice(0, rows);
+  list.withPictures = shown.length <= Math.max(ROWS.printedPictures, list.rows);
+  fillTable(table, COLUMNS, shown);
+  [...table.tBodies[0].rows].forEach((row, i) => Object.assign(row, {
+    tabIndex: 0,
+    onclick: () => openDefect(shown[i]),
+    onkeyup: event => event.key === " " && openDefect(shown[i]),
+  }));
+  COLUMNS.forEach(({ key }, i) => {
+    const title = table.tHead.rows[0].cells[i];
+    if (key === list.key) title.setAttribute("aria-sort", list.order > 0 ? "ascending" : "descending");
+    if (key) title.onclick = () => {
+      Object.assign(list, { key, order: key === list.key ? -list.order : 1 });
+      applyFilters();
+    };
+  });
+  if (!shown.length) addRemark(table, roll.defects.length ? "No defect passes the filters." : "None were found.");
+  $("#more").hidden = rows >= list.defects.length;
+}
+
+function applyFilters() {
+  const form = new FormData($("#filters")), kinds = form.getAll("kind");
+  const limit = name => form.get(name) === "" ? whole[name] : form.get(name) * unit;
+  const view = { ...whole, from: Math.max(limit("from"), whole.from), to: Math.min(limit("to"), whole.to), unit, small, large, open: openDefect };
+  const [points, score] = [+form.get("points"), +form.get("score")];
+  const [from, to] = [form.get("from") ? view.from : -Infinity, form.get("to") ? view.to : Infinity];
+  list.defects = roll.defects
+    .filter(defect => kinds.includes(defect.kind) && defect.points >= points && defect.score >= score && defect.to >= from && defect.from <= to)
+    .sort((a, b) => list.order * ((a[list.key] > b[list.key]) - (a[list.key] < b[list.key])));
+  list.rows = ROWS.step;
+  $("#count").textContent = list.defects.length === roll.defects.length ? number(roll.defects.length)
+    : `${number(list.defects.length)} of ${number(roll.defects.length)}: the map and this list are filtered`;
+  $("#map").replaceChildren(...drawMap(view, list.defects, roll.uninspected));
+  showList();
+}
+
+function setUpControls() {
+  const classes = scaled ? [1, 2, 3, 4].map(points => [`class${points}`, SHAPES[points], `${points} point${points > 1 ? "s" : ""}`])
+    : [["class1", SHAPES[1], "defect"]];
+  $("#legend").append(...[...classes, ["gap", "m-6 -6h12v12h-12z", "not inspected"], ["guess", "m0 -7v14", "length unknown"]]
+    .map(([className, d, text]) => element("span", {}, legendMark(className, d), text)));
+  $("#kinds").append(...Object.entries(KINDS).map(([value, title]) =>
+    element("label", {}, element("input", { type: "checkbox", name: "kind", value, defaultChecked: true }), title)));
+  $(".along").textContent = large;
+  $(".graded").hidden = !scaled;
+
+  $("#filters").oninput = applyFilters;
+  $("#filters").onreset = () => { setTimeout(applyFilters); };
+  $("#filters").onsubmit = event => event.preventDefault();
+  $("#more").onclick = () => showList(list.rows *= 3);
+  $("#print").onclick = () => print();
+  $("#previous").onclick = () => stepDefect(-1);
+  $("#next").onclick = () => stepDefect(1);
+  $("#detail").onkeydown = event => stepDefect({ ArrowLeft: -1, ArrowRight: 1 }[event.key] ?? NaN);
+  addEventListener("beforeprint", () => showList(Infinity));
+  addEventListener("afterprint", () => showList());
+}
+
+showHeading();
+showFigures();
+showSummaries();
+setUpControls();
+applyFilters();
