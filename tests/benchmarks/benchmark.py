@@ -171,7 +171,8 @@ class Benchmark:
     def live(self) -> None:
         heading("Live 1080p60", "frames", "dropped", "median ms", "99% ms", "peak MB")
         frames, log = int(60 * self.options.live), self.work / "live.jsonl"
-        camera = "clocksync sync-to-first=true ! queue max-size-buffers=2 max-size-bytes=0 leaky=downstream"
+        queue = "queue max-size-buffers=2 max-size-bytes=0 leaky=downstream"
+        camera = f"clocksync sync-to-first=true ! {queue}"
         elements = f"{camera} ! {chain()} ! defectlog location={log} ! {SINK} async=false"
         timing = time_frames(self.clip(HD), elements, frames, trace=True)
         inspected = json.loads(log.read_text().splitlines()[-1])["frames_inspected"]
@@ -187,15 +188,13 @@ class Benchmark:
         (work / "set/masks").mkdir()
         store = "pngenc ! multifilesink location="
         launch(f"{self.clip(STRIP).source(10)} ! {store}{strips}/%d.png")
-        launch(
-            f"videotestsrc pattern=ball num-buffers=10 ! video/x-raw,format=GRAY8,width=4096,height=256 ! {store}{work}/set/masks/%d.png"
-        )
-        launch(
-            f"{self.clip(HD, 'I420').source(60)} ! jpegenc ! matroskamux ! filesink location={video}"
-        )
-        launch(
-            f"videotestsrc num-buffers=1 ! video/x-raw,format=RGB,width=1920,height=1080 ! {store}{work}/colour.png"
-        )
+        balls = "videotestsrc pattern=ball num-buffers=10"
+        strip_mode = "video/x-raw,format=GRAY8,width=4096,height=256"
+        launch(f"{balls} ! {strip_mode} ! {store}{work}/set/masks/%d.png")
+        record = f"jpegenc ! matroskamux ! filesink location={video}"
+        launch(f"{self.clip(HD, 'I420').source(60)} ! {record}")
+        colour_mode = "video/x-raw,format=RGB,width=1920,height=1080"
+        launch(f"videotestsrc num-buffers=1 ! {colour_mode} ! {store}{work}/colour.png")
 
         heading("Commands", "seconds", "peak MB")
         out, recipe = ["-o", work / "out", "--overwrite"], ["--recipe", work / "recipe"]
@@ -235,9 +234,8 @@ class Benchmark:
             "our kernels",
             [*self.rate(ours["pixel_rate"]), ours["pixel_rate"] / rate, f"{share:.0%}"],
         )
-        print(
-            f"{ours['multiply_adds_a_pixel']:.0f} multiply-adds a pixel; the CPU's fp32 peak is {2 * ours['peak_multiply_adds'] / 1e9:.0f} GFLOP/s"
-        )
+        print(f"Multiply-adds a pixel: {ours['multiply_adds_a_pixel']:.0f}")
+        print(f"The CPU's fp32 peak: {2 * ours['peak_multiply_adds'] / 1e9:.0f} GFLOP/s")
 
     def anomalib(self) -> None:
         heading("anomalib's whole models, 4096x256", "Mpx/s", "x ResNet", "our chain")

@@ -79,9 +79,8 @@ def make_clip(work: Path, size: str, pixel_format: str, images: Path | None = No
     if images:
         for index, image in enumerate(sorted(images.glob("*.png"))):
             (clip.folder / f"{index}.png").symlink_to(image.resolve())
-        launch(
-            f"multifilesrc location={clip.folder}/%d.png caps=image/png,framerate=1/1 ! pngdec ! {store}"
-        )
+        files = f"multifilesrc location={clip.folder}/%d.png caps=image/png,framerate=1/1"
+        launch(f"{files} ! pngdec ! {store}")
         return clip
 
     count = max(3, min(16, 30_000_000 // clip.pixels))
