@@ -1,0 +1,12 @@
+/* Runs a length of printed cloth with one mark on it through the detector. */
+#pragma once
+
+#include "print.h"
+
+typedef struct {
+    int marked, found;  /* frames that show the whole mark; and those with a defect on it */
+    int frames, alarms; /* all frames; and those with a defect elsewhere, or not inspected */
+} Trial;
+
+/* The mark comes in once the detector has seen clean cloth. Adds to `trial`. */
+void trial_run(Trial *trial, gboolean separated, guint32 seed, int inks, const float *absorbs);
