@@ -13,7 +13,7 @@ test_packages=(
     python3-gi python3-gst-1.0 gir1.2-gst-plugins-base-1.0 gir1.2-gst-rtsp-server-1.0
 )
 # Ubuntu has Chromium only as a snap. The page's test says so if it finds none.
-grep -qs '^ID=ubuntu' /etc/os-release || test_packages+=(chromium)
+grep -qs '^ID=ubuntu' /etc/os-release || test_packages+=(chromium chromium-driver python3-selenium)
 
 install_packages "${build_packages[@]}" "${test_packages[@]}"
 build_in build
