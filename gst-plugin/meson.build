@@ -12,6 +12,10 @@ plugin = shared_module('gstfabricinspect', 'plugin.c', element_sources,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
   install_rpath: '$ORIGIN/..')
 
+devenv = environment()
+devenv.prepend('GST_PLUGIN_PATH_1_0', meson.current_build_dir())
+meson.add_devenv(devenv)
+
 # The headers include each other by relative paths, so they keep their folders.
 fs = import('fs')
 foreach header : engine_headers

@@ -3,6 +3,7 @@
  *   gst-launch-1.0 fabrictestsrc ! fabricinspect log=frames.jsonl ! videoconvert ! autovideosink
  */
 #include "elements.h"
+#include "elements/roll/defecttracker.h"
 #include "fields.h"
 
 static const struct {
@@ -10,8 +11,8 @@ static const struct {
     GType (*get_type)(void);
 } chain[] = {
     {"features", fab_mcnn_features_get_type},  {"saliency", fab_lrd_saliency_get_type},
-    {"threshold", fab_opt_threshold_get_type}, {"log", fab_defect_log_get_type},
-    {"overlay", fab_defect_overlay_get_type},
+    {"threshold", fab_opt_threshold_get_type}, {"tracker", fab_defect_tracker_get_type},
+    {"log", fab_defect_log_get_type},          {"overlay", fab_defect_overlay_get_type},
 };
 
 #define CHAIN_LENGTH G_N_ELEMENTS(chain)
@@ -111,6 +112,20 @@ static void adopt_properties(GObjectClass *klass, GType child, guint *last_id)
     }
 }
 
+/* Children change some properties themselves: the log's file, or a recipe once it is learnt. */
+static void pass_on_notify(GObject *child, GParamSpec *pspec, GObject *bin)
+{
+    if (pspec->owner_type == G_OBJECT_TYPE(child))
+        g_object_notify(bin, name_in(IN_BIN, pspec->name));
+}
+
+static void next_roll(FabInspect *self, const char *name)
+{
+    for (guint i = 0; i < CHAIN_LENGTH; i++)
+        if (FAB_IS_DEFECT_TRACKER(self->children[i]))
+            g_signal_emit_by_name(self->children[i], "next-roll", name);
+}
+
 static void fab_inspect_class_init(FabInspectClass *klass)
 {
     GObjectClass *object = G_OBJECT_CLASS(klass);
@@ -125,6 +140,9 @@ static void fab_inspect_class_init(FabInspectClass *klass)
         FAB_AUTHOR);
     for (guint i = 0; i < CHAIN_LENGTH; i++)
         adopt_properties(object, chain[i].get_type(), &last_id);
+    g_signal_new_class_handler("next-roll", G_TYPE_FROM_CLASS(klass),
+                               G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK(next_roll), NULL,
+                               NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 }
 
 static void expose_pad(GstElement *bin, GstElement *child, const char *name)
@@ -145,6 +163,7 @@ static void fab_inspect_init(FabInspect *self)
                                        GST_PAD_LINK_CHECK_NOTHING);
         if (FAB_IS_DEFECT_LOG(self->children[i]))
             g_object_set(self->children[i], "location", NULL, NULL);
+        g_signal_connect_object(self->children[i], "notify", G_CALLBACK(pass_on_notify), self, 0);
     }
     expose_pad(GST_ELEMENT(self), self->children[0], "sink");
     expose_pad(GST_ELEMENT(self), self->children[CHAIN_LENGTH - 1], "src");

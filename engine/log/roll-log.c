@@ -100,9 +100,20 @@ static gboolean move_to_new_file(FabRollLog *log, GError **error)
     }
 }
 
+/* Nothing can lie beside a pipe, a device or /dev/stdout, so all rolls go there. */
+static gboolean is_channel(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_EXISTS) &&
+           (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+            (g_str_has_prefix(path, "/dev/") && g_file_test(path, G_FILE_TEST_IS_SYMLINK)));
+}
+
 gboolean fab_roll_log_next(FabRollLog *log, const char *roll, GError **error)
 {
     g_free(log->roll);
     log->roll = g_strdup(roll);
-    return !log->used || (fab_roll_log_end(log, error) && move_to_new_file(log, error));
+    if (!log->used)
+        return TRUE;
+    return fab_roll_log_end(log, error) &&
+           (is_channel(log->first_path) || move_to_new_file(log, error));
 }

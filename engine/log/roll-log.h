@@ -20,7 +20,8 @@ FAB_API const char *fab_roll_log_path(const FabRollLog *log);
 FAB_API gboolean fab_roll_log_end(FabRollLog *log, GError **error);
 
 /* Ends the roll and moves on to a new file, STEM-ROLL.EXTENSION, which is numbered if that name is
- * taken. Before anything is logged, it only names the first roll. `roll` may be NULL. */
+ * taken; a pipe or device takes every roll. Before anything is logged, it only names the first
+ * roll. `roll` may be NULL. */
 FAB_API gboolean fab_roll_log_next(FabRollLog *log, const char *roll, GError **error);
 
 G_END_DECLS

@@ -1,6 +1,8 @@
 /* defectlog: nothing is overwritten, and nothing is lost in silence. */
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "rig.h"
 
@@ -115,6 +117,58 @@ GST_START_TEST(each_roll_gets_a_new_file)
 }
 GST_END_TEST
 
+static void count_notify(GObject *object, GParamSpec *pspec, int *count)
+{
+    ++*count;
+}
+
+/* Returns the bin's last log. */
+static char *inspect_two_rolls(const char *log)
+{
+    g_autofree char *line = g_strconcat("fabricinspect roll=A log=", log, NULL);
+    g_autoptr(GstHarness) harness = harness_new(line);
+    g_autoptr(GstElement) inspect = gst_harness_find_element(harness, "fabricinspect");
+    char *current = NULL;
+    int changes = 0;
+
+    g_signal_connect(inspect, "notify::current-log", G_CALLBACK(count_notify), &changes);
+    gst_harness_set_src_caps_str(harness, GREY_CAPS ",framerate=0/1");
+    gst_harness_push(harness, holed_frame());
+    changes = 0;
+    g_signal_emit_by_name(inspect, "next-roll", "B");
+    gst_harness_push(harness, holed_frame());
+    gst_harness_push_event(harness, gst_event_new_eos());
+
+    fail_unless_equals_int(changes, 1);
+    fail_if(gst_bus_pop_filtered(harness_bus(harness), GST_MESSAGE_ERROR));
+    g_object_get(inspect, "current-log", &current, NULL);
+    return current;
+}
+
+GST_START_TEST(the_bin_starts_the_next_roll_while_playing)
+{
+    g_autofree char *current = inspect_two_rolls("log.jsonl");
+
+    fail_unless_equals_string(current, "log-B.jsonl");
+    fail_unless_equals_int(count_lines("log.jsonl", "frame"), 1);
+    fail_unless(count_lines("log-B.jsonl", "defect") > 0);
+}
+GST_END_TEST
+
+GST_START_TEST(a_descriptor_takes_every_roll)
+{
+    int file = creat("log.jsonl", 0600);
+    g_autofree char *path = g_strdup_printf("/dev/fd/%d", file);
+    g_autofree char *current = inspect_two_rolls(path);
+    g_autoptr(GPtrArray) starts = read_lines("log.jsonl", "start");
+
+    close(file);
+    fail_unless_equals_string(current, path);
+    fail_unless_equals_string(string_at(starts, 1, "roll"), "B");
+    fail_unless_equals_int(count_lines("log.jsonl", "totals"), 2);
+}
+GST_END_TEST
+
 GST_START_TEST(a_full_disk_is_a_bus_error)
 {
     g_autoptr(GstElement) pipeline = build(LOGGED "/dev/full");
@@ -147,6 +201,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, keeps_the_members_of_version_1);
     tcase_add_test(tests, appends_even_after_a_torn_line);
     tcase_add_test(tests, each_roll_gets_a_new_file);
+    tcase_add_test(tests, the_bin_starts_the_next_roll_while_playing);
+    tcase_add_test(tests, a_descriptor_takes_every_roll);
     tcase_add_test(tests, a_full_disk_is_a_bus_error);
     tcase_add_test(tests, a_log_that_fills_up_keeps_whole_lines);
 }

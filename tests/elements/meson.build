@@ -12,5 +12,5 @@ executable('soak', 'soak.c', dependencies: meta_dep)
 
 foreach name : ['c', 'python', 'mqtt']
   test('example-' + name, find_program('examples.sh'), args: [name, meson.project_build_root()],
-    suite: 'examples', env: test_env, timeout: 120)
+    suite: 'examples', env: test_env, depends: [plugin, program], timeout: 120)
 endforeach
