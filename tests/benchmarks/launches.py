@@ -125,7 +125,7 @@ def time_frames(
     ((hours, minutes, seconds),) = re.findall(r"ended after (\d+):(\d+):([\d.]+)", finished.output)
     elapsed = 3600 * int(hours) + 60 * int(minutes) + float(seconds)
     waits = defaultdict(list)
-    pattern = r"element-latency, .* element=\(string\)([a-z]+).* time=\(guint64\)(\d+)"
+    pattern = r"element-latency, .* element=\(string\)(?:fab)?([a-z]+).* time=\(guint64\)(\d+)"
     for element, nanoseconds in re.findall(pattern, finished.output):
         waits[element].append(int(nanoseconds) / 1e9)
     return Timing(copies * (frames - 1) * clip.pixels / elapsed, finished.megabytes, waits)
