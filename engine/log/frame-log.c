@@ -2,10 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <json-glib/json-glib.h>
 #include <unistd.h>
 
+#include "engine/roll/json.h"
 #include "tally.h"
+
+#define SCORE_DECIMALS 5
+#define TIME_DECIMALS 6
 
 struct FabFrameLog {
     char *path;
@@ -98,94 +101,84 @@ gboolean fab_frame_log_write_record(FabFrameLog *log, const char *json, GError *
 }
 
 /* Takes `object`. */
-static gboolean write_object(FabFrameLog *log, JsonObject *object, GError **error)
+static gboolean write_object(FabFrameLog *log, json_t *object, GError **error)
 {
-    g_autoptr(JsonNode) node = json_node_new(JSON_NODE_OBJECT);
+    g_autoptr(GString) text = g_string_new(NULL);
 
-    json_object_set_int_member(object, "version", FAB_LOG_VERSION);
-    json_node_take_object(node, object);
-    g_autofree char *json = json_to_string(node, FALSE);
-    return fab_frame_log_write_record(log, json, error);
+    fab_json_set(object, "version", FAB_LOG_VERSION, 0);
+    fab_json_append(text, object, 0);
+    json_decref(object);
+    return fab_frame_log_write_record(log, text->str, error);
 }
 
-static void set_text(JsonObject *object, const char *name, const char *text)
+static void set_text(json_t *object, const char *name, const char *text)
 {
     if (text) {
         g_autofree char *valid = g_utf8_make_valid(text, -1);
-        json_object_set_string_member(object, name, valid);
+        fab_json_set_text(object, name, valid);
     }
 }
 
-static void set_time_of_day(JsonObject *object)
+static void set_time_of_day(json_t *object)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *text = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S.%f%:z");
 
-    json_object_set_string_member(object, "time", text);
+    fab_json_set_text(object, "time", text);
 }
 
-static void set_stream_time(JsonObject *object, gint64 nanoseconds)
+static void set_stream_time(json_t *object, gint64 nanoseconds)
 {
-    if (nanoseconds < 0)
-        json_object_set_null_member(object, "stream_time");
-    else
-        json_object_set_double_member(object, "stream_time", (double)nanoseconds / 1e9);
+    fab_json_set(object, "stream_time", nanoseconds < 0 ? NAN : (double)nanoseconds / 1e9,
+                 TIME_DECIMALS);
 }
 
-static JsonObject *new_stream_line(const char *record)
+static json_t *new_stream_line(const char *record)
 {
-    JsonObject *object = json_object_new();
+    json_t *object = json_pack("{ss}", "record", record);
 
-    json_object_set_string_member(object, "record", record);
     set_time_of_day(object);
     return object;
 }
 
-static JsonObject *new_box(const FabBox *box)
+static json_t *new_box(const FabBox *box)
 {
-    JsonObject *object = json_object_new();
-
-    json_object_set_int_member(object, "x", box->x);
-    json_object_set_int_member(object, "y", box->y);
-    json_object_set_int_member(object, "width", box->width);
-    json_object_set_int_member(object, "height", box->height);
-    return object;
+    return json_pack("{sisisisi}", "x", box->x, "y", box->y, "width", box->width, "height",
+                     box->height);
 }
 
-static JsonArray *new_defects(const FabFindings *findings)
+static json_t *new_defects(const FabFindings *findings)
 {
-    JsonArray *defects = json_array_new();
+    json_t *defects = json_array();
 
     for (int i = 0; findings && i < findings->defect_count; i++) {
-        JsonObject *defect = new_box(&findings->defects[i].box);
-        json_object_set_int_member(defect, "area", findings->defects[i].area);
-        json_object_set_double_member(defect, "score", findings->defects[i].score);
-        json_array_add_object_element(defects, defect);
+        json_t *defect = new_box(&findings->defects[i].box);
+        fab_json_set(defect, "area", findings->defects[i].area, 0);
+        fab_json_set(defect, "score", findings->defects[i].score, SCORE_DECIMALS);
+        json_array_append_new(defects, defect);
     }
     return defects;
 }
 
-static void set_result(JsonObject *object, const FabFrameLine *line)
+static void set_result(json_t *object, const FabFrameLine *line)
 {
     const FabFindings *findings = line->findings;
     gboolean inspected = findings && findings->verdict == FAB_VERDICT_INSPECTED;
 
-    json_object_set_boolean_member(object, "inspected", inspected);
-    if (inspected) {
-        json_object_set_double_member(object, "score", findings->score);
-    } else {
-        json_object_set_null_member(object, "score");
+    fab_json_set_flag(object, "inspected", inspected);
+    fab_json_set(object, "score", inspected ? findings->score : NAN, SCORE_DECIMALS);
+    if (!inspected) {
         set_text(object, "reason", findings ? fab_verdict_name(findings->verdict) : line->reason);
         set_text(object, "detail",
                  findings ? fab_verdict_describe(findings->verdict) : line->detail);
     }
-    json_object_set_array_member(object, "defects", new_defects(findings));
+    json_object_set_new(object, "defects", new_defects(findings));
     if (findings) {
-        json_object_set_int_member(object, "width", findings->width);
-        json_object_set_int_member(object, "height", findings->height);
+        fab_json_set(object, "width", findings->width, 0);
+        fab_json_set(object, "height", findings->height, 0);
     }
     if (inspected)
-        json_object_set_object_member(object, "cloth", new_box(&findings->cloth));
+        json_object_set_new(object, "cloth", new_box(&findings->cloth));
 }
 
 static FabNotice lowest_of(guint notices)
@@ -193,19 +186,19 @@ static FabNotice lowest_of(guint notices)
     return (FabNotice)(notices & (~notices + 1));
 }
 
-static void set_notices(JsonObject *object, guint notices)
+static json_t *new_notice_names(guint notices)
 {
-    JsonArray *names = json_array_new();
+    json_t *names = json_array();
 
     for (; notices; notices &= notices - 1)
-        json_array_add_string_element(names, fab_notice_name(lowest_of(notices)));
-    json_object_set_array_member(object, "notices", names);
+        json_array_append_new(names, json_string(fab_notice_name(lowest_of(notices))));
+    return names;
 }
 
 static gboolean write_notices(FabFrameLog *log, guint notices, gint64 stream_time, GError **error)
 {
     for (; notices; notices &= notices - 1) {
-        JsonObject *object = new_stream_line("notice");
+        json_t *object = new_stream_line("notice");
         set_stream_time(object, stream_time);
         set_text(object, "notice", fab_notice_name(lowest_of(notices)));
         set_text(object, "detail", fab_notice_describe(lowest_of(notices)));
@@ -222,8 +215,7 @@ gboolean fab_frame_log_write_frame(FabFrameLog *log, const FabFrameLine *line, G
     if (!line->file && !write_notices(log, notices, line->stream_time, error))
         return FALSE;
 
-    JsonObject *object = json_object_new();
-    json_object_set_int_member(object, "frame", (gint64)line->frame);
+    json_t *object = json_pack("{sI}", "frame", (json_int_t)line->frame);
     if (line->file) {
         set_text(object, "file", line->file);
     } else {
@@ -232,14 +224,14 @@ gboolean fab_frame_log_write_frame(FabFrameLog *log, const FabFrameLine *line, G
     }
     set_result(object, line);
     if (line->file && notices)
-        set_notices(object, notices);
+        json_object_set_new(object, "notices", new_notice_names(notices));
     fab_tally_add_frame(&log->tally, line->findings);
     return write_object(log, object, error);
 }
 
 gboolean fab_frame_log_write_start(FabFrameLog *log, const char *roll, GError **error)
 {
-    JsonObject *object = new_stream_line("start");
+    json_t *object = new_stream_line("start");
 
     set_text(object, "roll", roll);
     set_text(object, "release", FAB_VERSION);
@@ -250,26 +242,23 @@ gboolean fab_frame_log_write_start(FabFrameLog *log, const char *roll, GError **
 gboolean fab_frame_log_write_gap(FabFrameLog *log, gint64 frames, const char *reason,
                                  gint64 stream_time, GError **error)
 {
-    JsonObject *object = new_stream_line("missed");
+    json_t *object = new_stream_line("missed");
 
     set_stream_time(object, stream_time);
-    json_object_set_boolean_member(object, "inspected", FALSE);
+    fab_json_set_flag(object, "inspected", FALSE);
     set_text(object, "reason", reason);
-    if (frames < 0)
-        json_object_set_null_member(object, "frames");
-    else
-        json_object_set_int_member(object, "frames", frames);
+    fab_json_set(object, "frames", frames < 0 ? NAN : (double)frames, 0);
     fab_tally_add_gap(&log->tally, frames);
     return write_object(log, object, error);
 }
 
 gboolean fab_frame_log_write_totals(FabFrameLog *log, GError **error)
 {
-    JsonObject *object = new_stream_line("totals");
+    json_t *object = new_stream_line("totals");
 
-    json_object_set_int_member(object, "frames_inspected", (gint64)log->tally.inspected);
-    json_object_set_int_member(object, "frames_with_defects", (gint64)log->tally.with_defects);
-    json_object_set_int_member(object, "frames_not_inspected", (gint64)log->tally.not_inspected);
-    json_object_set_int_member(object, "unknown_gaps", (gint64)log->tally.unknown_gaps);
+    fab_json_set(object, "frames_inspected", (double)log->tally.inspected, 0);
+    fab_json_set(object, "frames_with_defects", (double)log->tally.with_defects, 0);
+    fab_json_set(object, "frames_not_inspected", (double)log->tally.not_inspected, 0);
+    fab_json_set(object, "unknown_gaps", (double)log->tally.unknown_gaps, 0);
     return write_object(log, object, error);
 }
