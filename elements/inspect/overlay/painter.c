@@ -207,7 +207,7 @@ static void draw_score(const FabPainter *painter, FabBox box, float score)
     if (box.y >= 2 * height)
         draw_label(painter, box.x, box.y - height, text, red);
     else if (box.y + box.height + height <= painter->canvas->image.height)
-        draw_label(painter, box.x, box.y + box.height, text, red);
+        draw_label(painter, box.x, MAX(box.y + box.height, height), text, red);
     else
         draw_label(painter, box.x + box.width, MAX(box.y, height), text, red);
 }
@@ -261,11 +261,11 @@ void fab_painter_draw(FabPainter *painter, const FabCanvas *canvas, const FabSce
 
     if (style->heat_map && scene->saliency && painter->there.visible.width > 0)
         draw_heat_map(painter, scene);
-    if (style->status)
-        draw_status(painter, scene);
     /* The strongest goes on top. */
     for (int i = findings->defect_count - 1; i >= 0; i--)
         draw_defect(painter, &findings->defects[i], style);
+    if (style->status)
+        draw_status(painter, scene);
 }
 
 void fab_painter_warn(FabPainter *painter, const FabCanvas *canvas, const char *text)
