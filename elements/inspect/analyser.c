@@ -1,5 +1,6 @@
 #include "analyser.h"
 
+#include "elements/meta/placement.h"
 #include "engine/base/error.h"
 
 /* The latency that is reported leaves this much room over the usual time for a frame. */
@@ -29,6 +30,16 @@ const FabFindings *fab_frame_require_findings(const FabFrame *frame, GError **er
     if (!findings)
         g_set_error_literal(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, FAB_NO_FINDINGS);
     return findings;
+}
+
+gboolean fab_frame_is_unmoved(const FabFrame *frame)
+{
+    const FabMeta *meta = fab_buffer_get_meta(frame->buffer);
+    FabPlacement placement;
+
+    return fab_video_frame_get_placement(frame->video, &placement) &&
+           fab_placement_is_identity(&placement) && meta->width == frame->image.width &&
+           meta->height == frame->image.height;
 }
 
 static GstClockTime stream_time_of(FabAnalyser *self, GstBuffer *buffer)
@@ -183,6 +194,8 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 {
     if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP)
         forget_past(FAB_ANALYSER(base));
+    else if (GST_EVENT_TYPE(event) == GST_EVENT_GAP)
+        fab_gap_finder_hear(&private_of(base)->gaps, event);
     return GST_BASE_TRANSFORM_CLASS(fab_analyser_parent_class)->sink_event(base, event);
 }
 

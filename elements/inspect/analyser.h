@@ -47,6 +47,10 @@ struct _FabAnalyserClass {
 /* The frame's findings, or an error that says which element is missing. */
 const FabFindings *fab_frame_require_findings(const FabFrame *frame, GError **error);
 
+/* Whether the frame, which has a FabMeta, is still as mcnnfeatures saw it: not scaled, cropped or
+ * flipped. */
+gboolean fab_frame_is_unmoved(const FabFrame *frame);
+
 /* fab_element_post() in the element's own segment. */
 void fab_analyser_post(FabAnalyser *self, GstBuffer *buffer, GstStructure *fields);
 

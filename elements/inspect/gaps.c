@@ -35,6 +35,14 @@ static gint64 missing_by_time(const FabGapFinder *finder, GstBuffer *buffer,
     return (gint64)CLAMP(late + 0.5, 0, G_MAXINT32);
 }
 
+void fab_gap_finder_hear(FabGapFinder *finder, GstEvent *gap)
+{
+    GstGapFlags flags = 0;
+
+    gst_event_parse_gap_flags(gap, &flags);
+    finder->told_of_loss |= (flags & GST_GAP_FLAG_MISSING_DATA) != 0;
+}
+
 gint64 fab_gap_finder_next(FabGapFinder *finder, GstBuffer *buffer, const GstVideoInfo *info)
 {
     gint64 missing = 0;
@@ -47,6 +55,9 @@ gint64 fab_gap_finder_next(FabGapFinder *finder, GstBuffer *buffer, const GstVid
         if (missing == FAB_FRAMES_UNKNOWN && !GST_BUFFER_IS_DISCONT(buffer))
             missing = 0;
     }
+    if (missing == 0 && finder->told_of_loss)
+        missing = FAB_FRAMES_UNKNOWN;
+    finder->told_of_loss = FALSE;
     finder->started = TRUE;
     finder->offset = GST_BUFFER_OFFSET(buffer);
     finder->timestamp = GST_BUFFER_PTS(buffer);

@@ -9,9 +9,13 @@
 typedef struct {
     gboolean started;
     gboolean offsets_count_frames;
+    gboolean told_of_loss; /* since the last frame */
     guint64 offset;
     GstClockTime timestamp;
 } FabGapFinder;
+
+/* Takes note of a gap event, which may say that data was lost. */
+void fab_gap_finder_hear(FabGapFinder *finder, GstEvent *gap);
 
 /* How many frames are missing just before `buffer`, or FAB_FRAMES_UNKNOWN if there is a break
  * whose length cannot be told. */

@@ -4,10 +4,11 @@
  *       ! optthreshold sensitivity=1.2 min-size=6 ! fakesink
  */
 #include "elements.h"
-#include "elements/meta/placement.h"
 #include "elements/meta/publish.h"
 #include "engine/log/tally.h"
 #include "fields.h"
+
+#define WARNING_INTERVAL G_TIME_SPAN_MINUTE
 
 struct _FabOptThreshold {
     FabAnalyser parent;
@@ -17,6 +18,7 @@ struct _FabOptThreshold {
     FabTally tally; /* written under the object's lock */
 
     FabSegmenter *segmenter;
+    gint64 next_warning; /* monotonic time */
 };
 
 G_DEFINE_TYPE(FabOptThreshold, fab_opt_threshold, FAB_TYPE_ANALYSER)
@@ -42,19 +44,29 @@ static void post_notices(FabAnalyser *base, const FabMeta *meta, GstBuffer *buff
     }
 }
 
+/* A line that runs for weeks must not wait for the end of the stream to hear of it. */
+static void warn_of_loss(FabOptThreshold *self, const char *reason)
+{
+    gint64 now = g_get_monotonic_time();
+
+    if (now < self->next_warning)
+        return;
+    self->next_warning = now + WARNING_INTERVAL;
+    GST_ELEMENT_WARNING(self, STREAM, FAILED,
+                        ("frames are not being inspected (%s): %" G_GUINT64_FORMAT " so far",
+                         reason, self->tally.not_inspected),
+                        (NULL));
+}
+
 static gboolean check_frame(const FabFrame *frame, const FabMeta *meta, GError **error)
 {
-    FabPlacement placement;
-
     if (!meta || !meta->saliency) {
         g_set_error(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
                     "the frame has no saliency: put %slrdsaliency before optthreshold",
                     meta ? "" : "mcnnfeatures ! ");
         return FALSE;
     }
-    if (!fab_video_frame_get_placement(frame->video, &placement) ||
-        !fab_placement_is_identity(&placement) || meta->width != frame->image.width ||
-        meta->height != frame->image.height) {
+    if (!fab_frame_is_unmoved(frame)) {
         g_set_error(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
                     "the frame was scaled, cropped or flipped after mcnnfeatures: do that before "
                     "mcnnfeatures, or after optthreshold");
@@ -86,6 +98,8 @@ static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error
     GST_OBJECT_UNLOCK(self);
 
     post_notices(base, meta, frame->buffer);
+    if (meta->findings->verdict != FAB_VERDICT_INSPECTED)
+        warn_of_loss(self, fab_verdict_name(meta->findings->verdict));
     gboolean clean =
         meta->findings->verdict == FAB_VERDICT_INSPECTED && meta->findings->defect_count == 0;
     if (post && (post_clean || !clean)) {
@@ -105,6 +119,7 @@ static gboolean count_gap(FabAnalyser *base, const FabGap *gap, GError **error)
     gboolean post = self->post_messages;
     GST_OBJECT_UNLOCK(self);
 
+    warn_of_loss(self, gap->reason);
     if (post)
         fab_analyser_post(base, gap->buffer,
                           gst_structure_new("fabricinspect-missed", "frames", G_TYPE_INT64,
@@ -134,6 +149,7 @@ static gboolean start(GstBaseTransform *base)
     GST_OBJECT_LOCK(self);
     self->tally = (FabTally){0};
     GST_OBJECT_UNLOCK(self);
+    self->next_warning = 0;
     self->segmenter = fab_segmenter_new();
     return PARENT->start(base);
 }

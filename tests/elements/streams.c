@@ -140,14 +140,49 @@ GST_START_TEST(a_restart_gives_the_same_results)
 }
 GST_END_TEST
 
-/* The queue takes all frames while the first is held back, and so must drop most. */
-static GstPadProbeReturn stall(GstPad *pad, GstPadProbeInfo *info, gpointer queue_input)
+GST_START_TEST(a_gap_event_counts_only_if_data_was_lost)
 {
-    for (;; g_usleep(1000)) {
-        g_autoptr(GstEvent) end = gst_pad_get_sticky_event(queue_input, GST_EVENT_EOS, 0);
-        if (end)
-            return GST_PAD_PROBE_REMOVE;
-    }
+    g_autoptr(GstHarness) harness = harness_new("fabricinspect log=log.jsonl");
+    GstEvent *loss = gst_event_new_gap(GST_SECOND, GST_SECOND);
+
+    gst_event_set_gap_flags(loss, GST_GAP_FLAG_MISSING_DATA);
+    gst_harness_set_src_caps_str(harness, GREY_CAPS ",framerate=0/1");
+    expect_hole(harness, holed_frame());
+    fail_unless(gst_harness_push_event(harness, gst_event_new_gap(0, GST_SECOND)));
+    expect_hole(harness, holed_frame());
+    fail_unless(gst_harness_push_event(harness, loss));
+    expect_hole(harness, holed_frame());
+    expect_hole(harness, holed_frame());
+
+    g_autoptr(GPtrArray) gaps = read_lines("log.jsonl", "missed");
+    fail_unless_equals_int(gaps->len, 1);
+    fail_unless(json_object_get_null_member(gaps->pdata[0], "frames"));
+}
+GST_END_TEST
+
+/* The inspector stalls on the first frame until the camera has sent all the others. */
+static int stalled, all_sent;
+
+static void await(const int *flag)
+{
+    while (!g_atomic_int_get(flag))
+        g_usleep(1000);
+}
+
+static GstPadProbeReturn stall(GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+    g_atomic_int_set(&stalled, TRUE);
+    await(&all_sent);
+    return GST_PAD_PROBE_REMOVE;
+}
+
+static GstPadProbeReturn watch_camera(GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+    if (GST_IS_BUFFER(info->data) && GST_BUFFER_OFFSET(info->data) > 0)
+        await(&stalled);
+    if (GST_IS_EVENT(info->data) && GST_EVENT_TYPE(info->data) == GST_EVENT_EOS)
+        g_atomic_int_set(&all_sent, TRUE);
+    return GST_PAD_PROBE_OK;
 }
 
 GST_START_TEST(accounts_for_every_frame_under_overload)
@@ -160,7 +195,8 @@ GST_START_TEST(accounts_for_every_frame_under_overload)
     guint64 inspected = 0;
     guint64 missed = 0;
 
-    gst_pad_add_probe(queue->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, stall, queue->sinkpads->data,
+    gst_pad_add_probe(queue->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, stall, NULL, NULL);
+    gst_pad_add_probe(queue->sinkpads->data, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, watch_camera, NULL,
                       NULL);
     g_autoptr(Outcome) outcome = play(pipeline);
     g_autoptr(GPtrArray) totals = read_lines("log.jsonl", "totals");
@@ -171,6 +207,8 @@ GST_START_TEST(accounts_for_every_frame_under_overload)
     fail_unless_equals_uint64(inspected + missed, 40);
     fail_unless_equals_int(int_at(totals, 0, "frames_not_inspected"), missed);
     fail_unless(messages->len > 0);
+    fail_unless(
+        g_str_has_prefix(outcome->warnings->str, "frames are not being inspected (dropped)"));
     fail_unless(strstr(outcome->warnings->str, "of 40 frames were not inspected") != NULL);
 }
 GST_END_TEST
@@ -194,6 +232,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, follows_changes_of_size_and_format);
     tcase_add_test(tests, a_seek_is_no_gap_even_after_the_end);
     tcase_add_test(tests, a_restart_gives_the_same_results);
+    tcase_add_test(tests, a_gap_event_counts_only_if_data_was_lost);
     tcase_add_test(tests, accounts_for_every_frame_under_overload);
     tcase_add_test(tests, reports_its_latency);
 }
