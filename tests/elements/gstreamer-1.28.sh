@@ -6,7 +6,7 @@
 set -euo pipefail
 
 root=$(realpath "$(dirname "$0")/../..")
-folder=$(realpath -m "${1:-$root/build/gstreamer-1.28}")
+folder=$(realpath -m "${1:-$root/build-gstreamer}")
 prefix=$folder/conda
 
 if [[ ! -e $prefix/lib/pkgconfig/gstreamer-analytics-1.0.pc ]]; then
@@ -15,7 +15,8 @@ if [[ ! -e $prefix/lib/pkgconfig/gstreamer-analytics-1.0.pc ]]; then
 fi
 
 export PATH=$PATH:$prefix/bin PKG_CONFIG_PATH=$prefix/lib/pkgconfig LD_LIBRARY_PATH=$prefix/lib
-if [[ ! -e $folder/build/build.ninja ]]; then
-    meson setup "$folder/build" "$root" --werror
+if [[ ! -e $folder/build.ninja ]]; then
+    meson setup "$folder" "$root" --werror
 fi
-meson test -C "$folder/build" --print-errorlogs --suite elements --suite threads
+meson compile -C "$folder"
+meson test -C "$folder" --print-errorlogs --suite elements --suite threads

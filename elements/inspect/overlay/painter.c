@@ -7,6 +7,7 @@
 #define MASK_OPACITY 110
 #define HEAT_OPACITY 150
 #define HEAT_FLOOR 0.5F /* lower scores leave the cloth untinted */
+#define HEAT_RUN 128    /* pixels that are tinted, or passed over, at a time */
 
 static const FabInk red = {0.92F, 0.1F, 0.12F};
 static const FabInk yellow = {1, 0.9F, 0.1F};
@@ -93,37 +94,42 @@ static void read_scores(FabPainter *painter, const FabScene *scene, int y, float
     }
 }
 
-static void ramp(const float *restrict scores, int count, float from, float to,
-                 guint8 *restrict opacities)
+/* Tints a run by how far each score is on the way from `from` to `to`. */
+static void tint(const FabPainter *painter, FabBox run, const float *scores, float from, float to,
+                 FabInk ink)
 {
     const float slope = HEAT_OPACITY / (to - from);
+    guint8 opacities[HEAT_RUN];
+    int any = 0;
 
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < run.width; i++)
+        any |= scores[i] > from;
+    if (!any)
+        return;
+    for (int i = 0; i < run.width; i++) {
         float opacity = (scores[i] - from) * slope;
         opacity = opacity > 0 ? opacity : 0;
         opacities[i] = (guint8)(opacity < HEAT_OPACITY ? opacity : HEAT_OPACITY);
     }
+    fab_canvas_paint(painter->canvas, run, opacities, 0, ink);
 }
 
 /* Yellow up to the threshold, and red beyond it. Rows go in pairs, as subsampled chroma does. */
 static void draw_heat_map(FabPainter *painter, const FabScene *scene)
 {
     const FabBox visible = painter->there.visible;
-    const int width = visible.width;
     const float threshold = 1 / scene->findings->sensitivity;
-    float *scores = scratch(painter, (2 * (gsize)width + scene->findings->width) * sizeof(float));
-    guint8 *warm = (guint8 *)(scores + width);
-    guint8 *hot = warm + 2 * width;
+    float *scores =
+        scratch(painter, ((gsize)visible.width + scene->findings->width) * sizeof(float));
 
-    for (FabBox pair = visible; pair.y < visible.y + visible.height; pair.y += pair.height) {
-        pair.height = MIN(2 - pair.y % 2, visible.y + visible.height - pair.y);
-        for (int row = 0; row < pair.height; row++) {
-            read_scores(painter, scene, pair.y + row, scores + 2 * width, scores);
-            ramp(scores, width, HEAT_FLOOR * threshold, threshold, warm + row * width);
-            ramp(scores, width, threshold, 2 * threshold, hot + row * width);
+    for (int y = visible.y, rows = 0; y < visible.y + visible.height; y += rows) {
+        rows = MIN(2 - y % 2, visible.y + visible.height - y);
+        read_scores(painter, scene, y, scores + visible.width, scores);
+        for (int i = 0; i < visible.width; i += HEAT_RUN) {
+            const FabBox run = {visible.x + i, y, MIN(HEAT_RUN, visible.width - i), rows};
+            tint(painter, run, scores + i, HEAT_FLOOR * threshold, threshold, yellow);
+            tint(painter, run, scores + i, threshold, 2 * threshold, red);
         }
-        fab_canvas_paint(painter->canvas, pair, warm, width, yellow);
-        fab_canvas_paint(painter->canvas, pair, hot, width, red);
     }
 }
 
