@@ -22,6 +22,8 @@ FabCamera fab_camera_random(FabRandom *random, float spread)
     }
     camera.banding = fab_chance(random, 0.3F) ? fab_uniform(random, 0, 0.06F) * spread : 0;
     camera.noise = camera.level * MIN(fab_log_uniform(random, 0.04F, 0.3F) * spread, 0.04F);
+    camera.tap_step = fab_chance(random, 0.2F) ? fab_uniform(random, 0, 0.012F) : 0;
+    camera.tap_width = fab_log_uniform(random, 30, 200);
     return camera;
 }
 
@@ -34,7 +36,9 @@ void fab_camera_light(const FabCamera *camera, int width, int height, float *lig
                                     (float)y / camera->shading_size[1]);
             *light++ = camera->level * (1 - camera->vignette * (s * s + t * t) / 2) *
                        (1 + camera->tilt[0] * s + camera->tilt[1] * t + camera->shading * shade +
-                        camera->banding * fab_lattice(camera->seed + 1, x, 0));
+                        camera->banding * fab_lattice(camera->seed + 1, x, 0) +
+                        camera->tap_step *
+                            fab_lattice(camera->seed + 2, (int)((float)x / camera->tap_width), 0));
         }
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     float shading, shading_size[2]; /* soft shadows of folds, and uneven lamps */
     float banding;                  /* each column's own gain */
     float noise;                    /* grey levels */
+    float tap_step, tap_width;      /* a sensor is read in strips, each with a gain of its own */
 } FabCamera;
 
 /* `spread` is the cloth's, which the exposure leaves room for. */

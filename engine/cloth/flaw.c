@@ -19,7 +19,7 @@ static void draw_shape(FabBlemish *b, FabRandom *random, const FabSurface *surfa
     b->bend_size = fab_log_uniform(random, 25, 120);
     switch (shape) {
     case SPECK:
-        b->half_width = fab_uniform(random, 1.4F, 3.5F) * yarn;
+        b->half_width = fab_log_uniform(random, 1.4F, 3.5F) * yarn;
         b->half_length = b->half_width * fab_log_uniform(random, 1, 2.5F);
         break;
     case BLOT:
@@ -53,16 +53,23 @@ static void draw_shape(FabBlemish *b, FabRandom *random, const FabSurface *surfa
 static float faintest_tone(const FabBlemish *b, const FabSurface *surface)
 {
     float area = 3.5F * b->half_width * MIN(b->half_length, 40);
-    float pixels = surface->spread * (0.22F + 4.5F * sqrtf(MAX(1, surface->period / 4) / area));
+    float noise = fab_mix(surface->rough, surface->spread, 0.6F);
+    float pixels = noise * (0.25F + 5 * sqrtf(MAX(1, surface->period / 4) / area));
+    float tolerated = 0.035F + 0.55F / sqrtf(area); /* however smooth the cloth */
     float yarns = 4 * surface->streak * MIN(1, sqrtf(surface->period / b->half_width));
     return sqrtf(fab_square(pixels) + fab_square(yarns) + fab_square(4 * surface->mottle) +
-                 fab_square(0.035F));
+                 fab_square(tolerated));
+}
+
+/* Faults of structure cannot be seen where the structure cannot. */
+static gboolean is_regular(const FabSurface *surface)
+{
+    return surface->spread > 0.06F && surface->spread > 1.7F * surface->rough;
 }
 
 static FabFault draw_fault(FabRandom *random, const FabSurface *surface, Shape shape)
 {
-    /* Faults of structure cannot be seen where the structure cannot. */
-    gboolean regular = surface->spread > 0.06F && surface->spread > 4 * surface->streak;
+    gboolean regular = is_regular(surface);
 
     if (shape == SPECK || shape == THREAD)
         return fab_chance(random, 0.5F)                      ? FAB_FAULT_COVER
@@ -75,11 +82,9 @@ static FabFault draw_fault(FabRandom *random, const FabSurface *surface, Shape s
                                                  : FAB_FAULT_COVER;
 }
 
-static FabBlemish random_blemish(FabRandom *random, const FabSurface *surface, int size)
+static FabBlemish random_blemish(FabRandom *random, const FabSurface *surface, Shape shape,
+                                 int size)
 {
-    static const Shape shapes[] = {SPECK, SPECK, SPECK, BLOT,   BLOT, BLOT,
-                                   LINE,  LINE,  LINE,  THREAD, BAR,  BAR};
-    Shape shape = shapes[fab_random_below(random, G_N_ELEMENTS(shapes))];
     FabBlemish b = {.seed = (guint32)fab_random_bits(random), .texture = 1};
 
     b.x = fab_uniform(random, 0, (float)size);
@@ -87,7 +92,7 @@ static FabBlemish random_blemish(FabRandom *random, const FabSurface *surface, i
     draw_shape(&b, random, surface, shape);
     b.fault = draw_fault(random, surface, shape);
     b.across = fab_chance(random, 0.5F);
-    b.tone = faintest_tone(&b, surface) * (fab_chance(random, 0.6F) ? -1.0F : 1.0F);
+    b.tone = faintest_tone(&b, surface) * (fab_chance(random, 0.65F) ? -1.0F : 0.85F);
     b.tone *= fab_log_uniform(random, 1, fab_chance(random, 0.2F) ? 10 : 2.5F);
     b.tone = CLAMP(b.tone, -3, 1.3F);
 
@@ -181,6 +186,11 @@ void fab_blemish_paint(const FabBlemish *b, const FabSurface *surface, gint64 y,
     for (int x = 0; x < width; x++) {
         float dx = (float)(x - b->x);
         float along = cosine * dx + sine * dy, across = cosine * dy - sine * dx;
+        if (b->fault == FAB_FAULT_SLIP && across > -b->half_width) {
+            float shift =
+                b->amount * CLAMP(0.5F + across / (b->across ? 2 * b->half_width : 0.5F), 0, 1);
+            reflectance[x] = surface->at(surface, x - sine * shift, (double)y + cosine * shift);
+        }
         if (fabsf(across) > b->half_width + slack || fabsf(along) > b->half_length + 3 * slack)
             continue;
         float bent = across + b->bend * fab_noise_along(b->seed + 1, 0, along / b->bend_size);
@@ -191,7 +201,7 @@ void fab_blemish_paint(const FabBlemish *b, const FabSurface *surface, gint64 y,
             cover[x] = MAX(cover[x], inside);
         float size = 2 + surface->period;
         inside *= MIN(1, 1 + b->patchy * fab_noise(b->seed + 4, along / size / 2, across / size));
-        if (b->fault >= FAB_FAULT_SHIFT) {
+        if (b->fault >= FAB_FAULT_SHIFT && b->fault != FAB_FAULT_SLIP) {
             displace(b, surface->period, &along, &across);
             sound = surface->at(surface, b->x + cosine * along - sine * across,
                                 b->y + sine * along + cosine * across);
@@ -200,21 +210,71 @@ void fab_blemish_paint(const FabBlemish *b, const FabSurface *surface, gint64 y,
     }
 }
 
+static FabBlemish random_slip(FabRandom *random, const FabSurface *surface, int size)
+{
+    FabBlemish b = random_blemish(random, surface, LINE, size);
+
+    b.fault = FAB_FAULT_SLIP;
+    b.half_width = MAX(2, surface->period * fab_uniform(random, 0.6F, 1.2F));
+    b.half_length = 2.0F * size;
+    b.bend = b.ragged = 0;
+    b.amount = surface->slip * fab_uniform(random, 0.45F, 1.1F) * fab_random_sign(random);
+    b.tone = 0.15F * surface->spread * fab_normal(random);
+    b.texture = fab_log_uniform(random, 0.8F, 1.2F);
+    return b;
+}
+
+/* A nep, a slub or a shadow of up to `strength` times the faintest flaw. */
+static FabBlemish random_mark(FabRandom *random, const FabSurface *surface, Shape shape, int size,
+                              float strength)
+{
+    FabBlemish b = random_blemish(random, surface, shape, size);
+
+    b.fault = FAB_FAULT_STAIN;
+    b.texture = 1;
+    b.tone = faintest_tone(&b, surface) * strength * fab_uniform(random, 0.4F, 1);
+    return b;
+}
+
+static void paint_square(FabBlemish blemish, const FabSurface *surface, int size,
+                         float *reflectance, float *cover)
+{
+    for (int y = 0; y < size; y++)
+        fab_blemish_paint(&blemish, surface, y, size, reflectance + y * size,
+                          cover ? cover + y * size : NULL);
+}
+
+static Shape random_shape(FabRandom *random)
+{
+    static const Shape shapes[] = {SPECK, SPECK, SPECK, SPECK, BLOT,   BLOT,
+                                   BLOT,  LINE,  LINE,  LINE,  THREAD, BAR};
+    return shapes[fab_random_below(random, G_N_ELEMENTS(shapes))];
+}
+
 void fab_blemishes_scatter(FabRandom *random, const FabSurface *surface, int size,
                            float *reflectance, float *cover)
 {
     static const int counts[] = {0, 1, 1, 1, 1, 2, 2, 3};
     int flaws = counts[fab_random_below(random, G_N_ELEMENTS(counts))];
+    gboolean slubby = fab_chance(random, is_regular(surface) ? 0.1F : 0.5F);
+    float sign = fab_chance(random, 0.7F) ? -1 : 1;
 
-    for (int i = -fab_random_below(random, 4); i < flaws; i++) {
-        FabBlemish b = random_blemish(random, surface, size);
-        if (i < 0) {
-            b.fault = FAB_FAULT_STAIN;
-            b.texture = 1;
-            b.tone = faintest_tone(&b, surface) * fab_uniform(random, -0.35F, 0.35F);
-        }
-        for (int y = 0; y < size; y++)
-            fab_blemish_paint(&b, surface, y, size, reflectance + y * size,
-                              i < 0 ? NULL : cover + y * size);
+    if (flaws > 0 && is_regular(surface) && fab_chance(random, 0.25F)) {
+        paint_square(random_slip(random, surface, size), surface, size, reflectance, cover);
+        flaws--;
+    }
+    for (int i = fab_random_below(random, 4); i > 0; i--)
+        paint_square(random_mark(random, surface, random_shape(random), size,
+                                 0.35F * fab_random_sign(random)),
+                     surface, size, reflectance, NULL);
+    for (int i = slubby ? 3 + fab_random_below(random, 16) : 0; i > 0; i--) {
+        FabBlemish slub = random_mark(random, surface, i % 2 ? SPECK : LINE, size, 0.9F * sign);
+        slub.half_length = MIN(slub.half_length, fab_log_uniform(random, 5, 40));
+        paint_square(slub, surface, size, reflectance, NULL);
+    }
+    for (; flaws > 0; flaws--) {
+        FabBlemish flaw = random_blemish(random, surface, random_shape(random), size);
+        flaw.tone *= slubby && flaw.half_width < 4 ? 1.7F : 1;
+        paint_square(flaw, surface, size, reflectance, cover);
     }
 }

@@ -14,6 +14,7 @@ typedef enum {
     FAB_FAULT_TANGLE,  /* yarns out of place */
     FAB_FAULT_DENSITY, /* too many or too few yarns */
     FAB_FAULT_FLOAT,   /* yarns that run on without interlacing */
+    FAB_FAULT_SLIP,    /* a missing or doubled yarn: all the cloth beyond it is out of step */
 } FabFault;
 
 typedef struct {

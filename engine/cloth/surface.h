@@ -8,10 +8,12 @@ struct FabSurface {
     /* Reflectance at a pixel, about 1 on average. */
     float (*at)(const FabSurface *surface, double x, double y);
     float period; /* pixels from yarn to yarn, or of the pattern's detail */
+    float slip;   /* a shift across the yarns that breaks the pattern, as a missing yarn does */
     float angle;  /* of the weft */
 
     /* How much sound cloth varies: a flaw must pass these to be one. */
     float spread; /* from pixel to pixel */
+    float rough;  /* the part of that which is not the pattern */
     float streak; /* from yarn to yarn */
     float mottle; /* from patch to patch */
 };

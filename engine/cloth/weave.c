@@ -19,6 +19,7 @@ static float woven_shade(const FabCloth *cloth, const gint64 yarn[2], const floa
     int place[2] = {wrap(yarn[0], cloth->repeat[0]), wrap(yarn[1], cloth->repeat[1])};
     *top = cloth->raised[place[0]][place[1]];
     float body = arch(within[*top]) * (1 - cloth->crimp + cloth->crimp * arch(within[!*top]));
+    body *= fab_mix(1, body, cloth->sheen) * (1 + cloth->slant * (within[*top] - 0.5F));
     return (1 - cloth->gap + cloth->gap * body) * cloth->dye[*top][place[*top]];
 }
 
@@ -83,14 +84,22 @@ static float reflectance(const FabSurface *surface, double x, double y)
     double wide = 1 / cloth->bow_size, close = 1 / (2.5 * surface->period);
     float uneven = 0;
 
-    u += cloth->bow * fab_noise(seed + 8, u * wide, v * wide) +
+    float swell = fab_noise(seed + 8, u * wide, v * wide);
+    u += cloth->skew * v + cloth->bow * swell +
          cloth->jitter * fab_noise(seed + 9, u * close, v * close);
     v += cloth->bow * fab_noise(seed + 10, u * wide, v * wide) +
          cloth->jitter * fab_noise(seed + 11, u * close, v * close);
-    float shade = 1 + cloth->gain * (draft_shade(cloth, u, v, &uneven) - cloth->mean);
+    float gain = cloth->gain * (1 + cloth->relief * swell);
+    float shade = 1 + gain * (draft_shade(cloth, u, v, &uneven) - cloth->mean);
     double fibre = 1 / cloth->grain_size, patch = 1 / cloth->mottle_size;
     shade *= 1 + uneven + cloth->grain * fab_noise(seed + 12, u * fibre, v * fibre) +
              cloth->mottle * fab_noise(seed + 13, (u + v) * patch, (u - v) * patch);
+    if (cloth->fold > 0) {
+        const float *across = cloth->fold_across;
+        float slope = fab_noise(seed + 14, across[0] * x + across[1] * y + 0.3F * swell,
+                                (across[0] * y - across[1] * x) / 7);
+        shade *= 1 + cloth->fold * slope * fabsf(slope);
+    }
     return MAX(shade, 0.03F);
 }
 
@@ -101,7 +110,7 @@ static void draw_draft(FabCloth *cloth, FabRandom *random)
     int step = 1 + fab_random_below(random, repeat - 1);
     int floats = 1 + fab_random_below(random, repeat - 1);
     gboolean checked = dobby && fab_chance(random, 0.5F);
-    float contrast = fab_chance(random, 0.6F) ? fab_uniform(random, 0.4F, 1) : 1;
+    float contrast = fab_chance(random, 0.75F) ? fab_uniform(random, 0.1F, 1) : 1;
 
     if (checked) /* colour and weave, such as houndstooth */
         repeat = 2 + 2 * fab_random_below(random, 2);
@@ -120,7 +129,9 @@ static void draw_draft(FabCloth *cloth, FabRandom *random)
                                          : 1;
     }
     cloth->gap = fab_uniform(random, checked ? 0.1F : 0.3F, checked ? 0.6F : 1);
-    cloth->crimp = fab_uniform(random, 0.1F, 0.9F);
+    cloth->crimp = fab_uniform(random, 0.1F, 1);
+    cloth->sheen = fab_uniform(random, -0.5F, 1);
+    cloth->slant = 0.5F * fab_normal(random);
     if (dobby && cloth->surface.period > 7)
         cloth->surface.period = fab_uniform(random, 2, 7);
     if (cloth->weave == FAB_WEAVE_PATTERNED && !dobby)
@@ -158,9 +169,10 @@ static void draw_irregularity(FabCloth *cloth, FabRandom *random, float contrast
 {
     float period = cloth->surface.period;
     /* Finer yarns blur into one another, and what is left to see is their unevenness. */
-    float rough = contrast * fab_log_uniform(random, 0.12F, period < 3.5F ? 1.2F : 0.5F);
+    float rough = contrast * fab_log_uniform(random, 0.07F, period < 3.5F ? 1.0F : 0.5F);
 
     rough = MIN(rough, 0.16F);
+    cloth->relief = fab_uniform(random, 0, 0.09F);
     cloth->bow_size = fab_log_uniform(random, 40, 160);
     cloth->bow = fab_uniform(random, 0, 0.022F) * cloth->bow_size;
     cloth->jitter = fab_uniform(random, 0, 0.1F) * MIN(period, 10);
@@ -174,6 +186,12 @@ static void draw_irregularity(FabCloth *cloth, FabRandom *random, float contrast
     cloth->grain_size = fab_log_uniform(random, 1, 3);
     cloth->mottle = MIN(rough * fab_uniform(random, 0, 0.45F), 0.03F);
     cloth->mottle_size = fab_log_uniform(random, 6, 50);
+
+    float fold_size = fab_log_uniform(random, 9, 45),
+          fold_angle = fab_uniform(random, 0, (float)G_PI);
+    cloth->fold = fab_chance(random, 0.35F) ? fab_uniform(random, 0, 0.003F) * sqrtf(fold_size) : 0;
+    cloth->fold_across[0] = cosf(fold_angle) / fold_size;
+    cloth->fold_across[1] = sinf(fold_angle) / fold_size;
 }
 
 static void set_contrast(FabCloth *cloth, FabRandom *random, float contrast)
@@ -192,39 +210,46 @@ static void set_contrast(FabCloth *cloth, FabRandom *random, float contrast)
     cloth->gain = MIN(contrast / deviation, 1.1F / cloth->mean);
 
     float uneven = MAX(cloth->uneven[0], cloth->uneven[1]);
-    cloth->surface.spread = sqrtf(fab_square(cloth->gain * deviation) + fab_square(uneven) +
-                                  fab_square(cloth->fuzz) + fab_square(cloth->grain));
+    cloth->surface.rough =
+        sqrtf(fab_square(uneven) + fab_square(cloth->fuzz) + fab_square(cloth->grain));
+    cloth->surface.spread = hypotf(cloth->gain * deviation, cloth->surface.rough);
+    if (cloth->weave == FAB_WEAVE_FELT)
+        cloth->surface.rough = cloth->surface.spread;
     cloth->surface.streak = 0.5F * uneven * (1 + 2 * fabsf(cloth->slubby));
-    cloth->surface.mottle = cloth->mottle;
+    cloth->surface.mottle = hypotf(cloth->mottle, 0.8F * cloth->fold);
 }
 
 void fab_cloth_init(FabCloth *cloth, FabRandom *random, FabWeave weave, float yarn_size)
 {
     static const FabWeave mixture[] = {
-        FAB_WEAVE_PLAIN,     FAB_WEAVE_PLAIN,     FAB_WEAVE_PLAIN, FAB_WEAVE_TWILL,
-        FAB_WEAVE_TWILL,     FAB_WEAVE_KNIT,      FAB_WEAVE_FELT,  FAB_WEAVE_PATTERNED,
-        FAB_WEAVE_PATTERNED, FAB_WEAVE_PATTERNED,
+        FAB_WEAVE_PLAIN,     FAB_WEAVE_PLAIN,     FAB_WEAVE_PLAIN,     FAB_WEAVE_PLAIN,
+        FAB_WEAVE_TWILL,     FAB_WEAVE_TWILL,     FAB_WEAVE_KNIT,      FAB_WEAVE_FELT,
+        FAB_WEAVE_PATTERNED, FAB_WEAVE_PATTERNED, FAB_WEAVE_PATTERNED,
     };
     *cloth = (FabCloth){.surface.at = reflectance, .seed = (guint32)fab_random_bits(random)};
     cloth->weave = weave ? weave : mixture[fab_random_below(random, G_N_ELEMENTS(mixture))];
 
     gboolean patterned = cloth->weave == FAB_WEAVE_PATTERNED;
-    gboolean coarse = !patterned && cloth->weave != FAB_WEAVE_FELT && fab_chance(random, 0.2F);
-    cloth->surface.period =
-        coarse ? fab_log_uniform(random, 7, 40) : fab_log_uniform(random, 1.7F, 7);
+    gboolean coarse = !patterned && cloth->weave != FAB_WEAVE_FELT && fab_chance(random, 0.15F);
+    cloth->surface.period = coarse ? fab_log_uniform(random, 7, 40) : fab_log_uniform(random, 2, 7);
     draw_draft(cloth, random);
     if (yarn_size > 0)
         cloth->surface.period = yarn_size;
     for (int way = 0; way < 2; way++)
-        cloth->pitch[way] = cloth->surface.period * fab_uniform(random, 0.8F, 1.25F);
+        cloth->pitch[way] = MAX(cloth->surface.period * fab_log_uniform(random, 0.72F, 1.4F), 1.7F);
+    cloth->surface.slip = cloth->surface.period * (cloth->weave == FAB_WEAVE_KNIT ? 0.5F : 1);
 
-    cloth->surface.angle =
-        fab_chance(random, 0.3F) ? fab_uniform(random, 0, (float)G_PI) : 0.02F * fab_normal(random);
+    cloth->surface.angle = fab_chance(random, 0.3F)
+                               ? fab_uniform(random, 0, (float)G_PI)
+                               : fab_log_uniform(random, 0.005F, 0.1F) * fab_normal(random);
     cloth->cosine = cosf(cloth->surface.angle);
     cloth->sine = sinf(cloth->surface.angle);
+    cloth->skew = fab_chance(random, 0.3F) ? 0.12F * fab_normal(random) : 0;
 
-    float contrast = patterned ? fab_log_uniform(random, 0.12F, 0.9F)
-                               : fab_log_uniform(random, coarse ? 0.08F : 0.025F, 0.6F);
+    float contrast =
+        patterned
+            ? fab_log_uniform(random, 0.12F, 0.9F)
+            : fab_log_uniform(random, coarse || fab_chance(random, 0.4F) ? 0.1F : 0.02F, 0.6F);
     if (cloth->motif_strength > 0)
         draw_motif(cloth, random);
     draw_irregularity(cloth, random, contrast);

@@ -12,23 +12,24 @@ typedef struct {
     FabSurface surface;
     FabWeave weave;
     guint32 seed;
-    float cosine, sine;
+    float cosine, sine, skew;
     float pitch[2]; /* of the ends and of the picks */
 
     /* The draft: which yarn lies on top at each crossing, and each yarn's dye. */
     int repeat[2];
     guint8 raised[FAB_MAX_REPEAT][FAB_MAX_REPEAT];
     float dye[2][FAB_MAX_REPEAT];
-    float gap, crimp;
+    float gap, crimp, sheen, slant;
 
     /* A print or jacquard motif over the weave. */
     float motif_strength, motif_pitch[2], motif_skew;
     float motif[FAB_MOTIF_SIZE + 1][FAB_MOTIF_SIZE + 1];
 
     /* How real cloth strays from its draft without being faulty. */
-    float bow, bow_size, jitter, spacing;
+    float relief, bow, bow_size, jitter, spacing;
     float uneven[2], slub_length, slubby, fuzz;
     float grain, grain_size, mottle, mottle_size;
+    float fold, fold_across[2]; /* soft shadows, and their frequency in x and y */
 
     float mean, gain; /* bring the draft's shades to the cloth's contrast */
 } FabCloth;

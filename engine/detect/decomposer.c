@@ -77,8 +77,10 @@ static gboolean suits(FabDecomposer *decomposer, const FabFeatures *features,
     float distance =
         fab_fit_distance(&decomposer->fit, &features->sample, standard, decomposer->workers);
     if (K("DUMP", 0) > 1)
-        g_print("distance %.2f\n", distance);
-    return distance < OTHER_ARTICLE * (was_strange ? 0.7F : 1);
+        g_print("distance %.2f %.2f\n", distance,
+                fab_standard_strangeness(standard, features->shade));
+    return MAX(distance / OTHER_ARTICLE, fab_standard_strangeness(standard, features->shade)) <
+           (was_strange ? 0.7F : 1);
 }
 
 /* The recipe's, or else the stream's own, or NULL if neither suits this cloth. */

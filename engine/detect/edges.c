@@ -4,12 +4,15 @@
 
 #include "engine/base/numbers.h"
 
+#include "engine/base/knob.h"
 #include <math.h>
 
 #define MOST_SAMPLED 400
 #define MOST_LINES (FAB_MAX_SIDE / FAB_CELL)
 #define STEADY_LINES 3 /* on each side: a shorter notch in an edge is a defect */
 #define NO_CLOTH (-1)
+#define RIM 4     /* pixels */
+#define SHALLOW 3 /* cells */
 
 enum {
     TRAIT_CONTRAST,
@@ -25,7 +28,7 @@ typedef struct {
 
 static void traits_of(const FabCell *cell, float traits[TRAITS])
 {
-    float level = cell->level + 1, floor = 0.002F * level;
+    float level = cell->level + 1, floor = K("EFL", 0.006F) * level;
     traits[TRAIT_CONTRAST] = logf((cell->grain + floor) / level);
     traits[TRAIT_FINENESS] = logf((cell->grain + floor) / (cell->spread + floor));
     traits[TRAIT_LEVEL] = logf(level);
@@ -94,7 +97,26 @@ static gboolean is_an_edge(const float *edges, int count)
                                                     (edges[0] > 0) != (edges[count - 1] > 0)));
 }
 
-static gboolean trim_side(const FabCells *cells, FabSide side, const Look *look)
+/* A line close to a side of the frame fills the same cells as a narrow strip of background. But
+ * beyond a line there is cloth again. */
+static gboolean is_rim_cloth(const FabImage *image, FabBox box, FabSide side, const Look *look)
+{
+    const FabBox rims[FAB_SIDES] = {
+        {box.x, box.y, RIM, box.height},
+        {box.x + box.width - RIM, box.y, RIM, box.height},
+        {box.x, box.y, box.width, RIM},
+        {box.x, box.y + box.height - RIM, box.width, RIM},
+    };
+    g_auto(FabScratch) scratch = {0};
+    const FabCells rim = fab_cells_survey(image, rims[side], &scratch, NULL);
+    const FabCell typical = fab_cells_typical(&rim);
+
+    return !is_foreign(&typical, look) &&
+           fabsf(logf(typical.level + 1) - look->usual[TRAIT_LEVEL]) < 0.3F;
+}
+
+static gboolean trim_side(const FabImage *image, const FabCells *cells, FabSide side,
+                          const Look *look)
 {
     const FabApproach from = fab_approach(side, cells->columns, cells->rows, cells->stride);
     float edges[MOST_LINES], steady[MOST_LINES];
@@ -110,7 +132,8 @@ static gboolean trim_side(const FabCells *cells, FabSide side, const Look *look)
         int first = CLAMP(i - STEADY_LINES, 0, MAX(count - 2 * STEADY_LINES - 1, 0));
         steady[i] = fab_quantile(edges + first, MIN(2 * STEADY_LINES + 1, count - first), 0.5F);
     }
-    if (!is_an_edge(steady, count))
+    if (!is_an_edge(steady, count) || (fab_quantile(steady, count, 0.9F) <= SHALLOW &&
+                                       is_rim_cloth(image, cells->box, side, look)))
         return FALSE;
     for (int line = 0; line < from.lines; line++) {
         int i = nearest[line];
@@ -159,7 +182,7 @@ FabVerdict fab_find_cloth(const FabImage *image, FabBox region, gboolean find_ed
     if (find_edges) {
         Look look = look_of_cloth(&all);
         for (FabSide side = 0; side < FAB_SIDES; side++)
-            all.edges[side] = trim_side(&all, side, &look);
+            all.edges[side] = trim_side(image, &all, side, &look);
     }
     FabCells cloth = fab_cells_crop_to_cloth(&all);
     if (MIN(cloth.box.width, cloth.box.height) < FAB_MIN_SIDE)

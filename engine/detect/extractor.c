@@ -85,7 +85,7 @@ FabFeatures *fab_extractor_run(FabExtractor *extractor, const FabImage *image,
 
     FabCell typical = fab_cells_typical(&features->cells);
     FabTensor input = fab_flat_field(&extractor->field, image, &features->cells, typical, workers);
-    features->shade.level = typical.level;
+    features->shade = fab_shade_of(typical);
     features->loans[1] = fab_pool_borrow(extractor->blocks);
     place_blocks(features, &input, image->colour != FAB_COLOUR_GREY, &features->loans[1].scratch);
     if (features->colour.values)

@@ -2,6 +2,8 @@
 
 #include "engine/base/numbers.h"
 
+#include <math.h>
+
 static void clear(gpointer data)
 {
     FabFeatures *features = data;
@@ -18,6 +20,14 @@ FabFeatures *fab_features_ref(FabFeatures *features)
 void fab_features_unref(FabFeatures *features)
 {
     g_atomic_rc_box_release_full(features, clear);
+}
+
+FabShade fab_shade_of(FabCell typical)
+{
+    /* So that the sensor's noise does not set the texture of smooth cloth. */
+    const float floor = 0.02F * typical.level, spread = typical.spread + floor;
+    return (FabShade){typical.level, .texture = {logf(spread / typical.level),
+                                                 logf((typical.grain + floor) / spread)}};
 }
 
 /* A cell's four coarse blocks, and one fine block from within each. */

@@ -24,8 +24,9 @@ typedef struct {
 /* What is true of a frame as a whole. */
 typedef struct {
     float level;
-    float tint[2];  /* 0 for grey */
-    float coverage; /* the share of the region that is cloth */
+    float tint[2];    /* 0 for grey */
+    float texture[2]; /* logarithms of the cloth's contrast, and of how fine it is */
+    float coverage;   /* the share of the region that is cloth */
 } FabShade;
 
 struct FabFeatures {
@@ -49,6 +50,9 @@ static inline gboolean fab_block_size_is_valid(int size)
 {
     return size >= FAB_MIN_BLOCK_SIZE && size <= FAB_MAX_BLOCK_SIZE && !(size & (size - 1));
 }
+
+/* With no tint or coverage. */
+FabShade fab_shade_of(FabCell typical);
 
 /* Fills the sample from the levels. */
 void fab_features_draw_sample(FabFeatures *features);

@@ -4,8 +4,8 @@
 #include "engine/network/layers.h"
 #include "light.h"
 
-/* On very smooth cloth, this keeps the sensor's noise from being raised to full contrast. */
-#define LEAST_CONTRAST 0.01F
+/* Smooth cloth is not raised to full contrast, so the network can tell that its marks are faint. */
+#define LEAST_CONTRAST 0.04F
 
 typedef struct {
     const FabImage *image;

@@ -1,68 +1,117 @@
 #include "outline.h"
 
+#include "engine/base/knob.h"
+#include "sharpen.h"
+
 #define SURROUNDINGS 8 /* pixels */
 
-/* A pixel belongs to the region if one of the blocks that it is mixed from does. */
-static gboolean belongs(const FabRegions *regions, int label, int x, int y)
+/* A pixel may belong to the region if one of the blocks that it is mixed from does. */
+static void find_members(const FabRegions *regions, int label, int x, int y, int count,
+                         guint8 *members)
 {
-    const int width = regions->map.width;
-    int left = MAX(x - FAB_BLOCK / 2, 0) / FAB_BLOCK, top = MAX(y - FAB_BLOCK / 2, 0) / FAB_BLOCK;
-    int right = MIN(left + 1, width - 1), bottom = MIN(top + 1, regions->map.height - 1);
-    const int *above = regions->labels + top * width, *below = regions->labels + bottom * width;
-    return above[left] == label || above[right] == label || below[left] == label ||
-           below[right] == label;
+    const int width = regions->map.width, top = MAX(y - FAB_BLOCK / 2, 0) / FAB_BLOCK;
+    const int *above = regions->labels + top * width;
+    const int *below = regions->labels + MIN(top + 1, regions->map.height - 1) * width;
+
+    for (int i = 0; i < count; i++) {
+        int left = MAX(x + i - FAB_BLOCK / 2, 0) / FAB_BLOCK, right = MIN(left + 1, width - 1);
+        members[i] = above[left] == label || above[right] == label || below[left] == label ||
+                             below[right] == label
+                         ? 255
+                         : 0;
+    }
 }
 
-static void crop_mask(FabDefect *defect, const guint8 *mask, FabBox within)
+/* Returns the box around the marked pixels. */
+static FabBox bounds_of(const guint8 *marks, FabBox box)
+{
+    FabBox bounds = {0};
+
+    for (int y = 0; y < box.height; y++, marks += box.width) {
+        const guint8 *first = memchr(marks, 255, box.width), *last = marks + box.width - 1;
+        if (!first)
+            continue;
+        while (!*last)
+            last--;
+        FabBox run = {box.x + (int)(first - marks), box.y + y, (int)(last + 1 - first), 1};
+        bounds = bounds.width ? fab_box_union(bounds, run) : run;
+    }
+    return bounds;
+}
+
+static void mark(const FabOutliner *outliner, int label, float level, FabBox box, guint8 *marks)
+{
+    const FabSaliency *saliency = outliner->saliency;
+    const float least = level * saliency->scale;
+    float *scores = fab_scratch_floats(outliner->work, 2 * (gsize)box.width);
+    guint8 *members = (guint8 *)(scores + box.width);
+
+    for (int y = box.y; y < box.y + box.height; y++, marks += box.width) {
+        if (y == box.y || (y - saliency->cloth.y) % FAB_BLOCK == FAB_BLOCK / 2)
+            find_members(outliner->regions, label, box.x - saliency->cloth.x, y - saliency->cloth.y,
+                         box.width, members);
+        fab_saliency_read(saliency, box.x, y, box.width, scores);
+#pragma omp simd
+        for (int i = 0; i < box.width; i++)
+            marks[i] = members[i] & (scores[i] > least ? 255 : 0);
+    }
+}
+
+static void measure(const FabOutliner *outliner, const guint8 *marks, FabBox box, FabDefect *defect)
+{
+    float *luma = fab_scratch_floats(outliner->work, box.width);
+    double inside = 0, all = 0;
+
+    for (int y = box.y; y < box.y + box.height; y++, marks += box.width) {
+        float row_inside = 0, row_all = 0;
+        int area = 0;
+        fab_image_read_luma(outliner->image, box.x, y, box.width, luma);
+#pragma omp simd reduction(+ : row_inside, row_all, area)
+        for (int i = 0; i < box.width; i++) {
+            row_all += luma[i];
+            row_inside += luma[i] * (marks[i] & 1);
+            area += marks[i] & 1;
+        }
+        inside += row_inside;
+        all += row_all;
+        defect->area += area;
+    }
+    int around = box.width * box.height - defect->area;
+    defect->brightness =
+        around > 0 ? (float)((inside / defect->area + 1) / ((all - inside) / around + 1)) : 1;
+}
+
+static void crop_mask(FabDefect *defect, const guint8 *marks, FabBox within)
 {
     const FabBox box = defect->box;
 
     defect->mask = g_new(guint8, (gsize)box.width * box.height);
     for (gsize y = 0; y < (gsize)box.height; y++)
         memcpy(defect->mask + y * box.width,
-               mask + (box.y - within.y + y) * within.width + box.x - within.x, box.width);
+               marks + (box.y - within.y + y) * within.width + box.x - within.x, box.width);
 }
 
-gboolean fab_outline(const FabSaliency *saliency, const FabRegions *regions,
-                     const FabRegion *region, float level, const FabImage *image, FabDefect *defect)
+gboolean fab_outline(FabOutliner *outliner, const FabRegion *region, float level, FabDefect *defect)
 {
-    const FabBox cloth = saliency->cloth;
+    const FabBox cloth = outliner->saliency->cloth;
     const FabBox box = fab_box_grow(
         (FabBox){cloth.x + region->box.x * FAB_BLOCK, cloth.y + region->box.y * FAB_BLOCK,
                  region->box.width * FAB_BLOCK, region->box.height * FAB_BLOCK},
         SURROUNDINGS, cloth);
-    g_autofree guint8 *mask = g_new(guint8, (gsize)box.width * box.height);
-    g_autofree float *scores = g_new(float, 2 * (gsize)box.width);
-    float *luma = scores + box.width;
-    double inside = 0, all = 0;
+    const int area = box.width * box.height;
+    guint8 *marks = fab_scratch_get(outliner->marks, area);
 
-    *defect = (FabDefect){0};
-    for (int y = box.y; y < box.y + box.height; y++) {
-        guint8 *marks = mask + (gsize)(y - box.y) * box.width;
-        int first = box.width, last = -1;
-        fab_saliency_read(saliency, box.x, y, box.width, scores);
-        fab_image_read_luma(image, box.x, y, box.width, luma);
-        for (int i = 0; i < box.width; i++) {
-            all += luma[i];
-            marks[i] = 0;
-            if (scores[i] > level * saliency->scale &&
-                belongs(regions, region->label, box.x + i - cloth.x, y - cloth.y)) {
-                marks[i] = 255;
-                inside += luma[i];
-                first = MIN(first, i);
-                last = i;
-                defect->area++;
-            }
-        }
-        FabBox run = {box.x + first, y, last + 1 - first, 1};
-        if (last >= 0)
-            defect->box = defect->box.width ? fab_box_union(defect->box, run) : run;
-    }
-    if (defect->area == 0)
+    mark(outliner, region->label, level, box, marks);
+    if (!memchr(marks, 255, area))
         return FALSE;
-    int around = box.width * box.height - defect->area;
-    defect->brightness =
-        around > 0 ? (float)((inside / defect->area + 1) / ((all - inside) / around + 1)) : 1;
-    crop_mask(defect, mask, box);
+    if (area <= outliner->to_sharpen) {
+        outliner->to_sharpen -= area;
+        fab_sharpen(outliner->image, cloth, box, marks, outliner->work);
+    }
+    if (!memchr(marks, 255, area))
+        return FALSE;
+    *defect = (FabDefect){bounds_of(marks, box)};
+    measure(outliner, marks, box, defect);
+    crop_mask(defect, marks, box);
     return TRUE;
 }

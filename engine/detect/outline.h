@@ -5,7 +5,15 @@
 #include "saliency.h"
 #include "segmenter.h"
 
+/* For one frame. */
+typedef struct {
+    const FabSaliency *saliency;
+    const FabRegions *regions;
+    const FabImage *image;
+    int to_sharpen; /* pixels that may still be sharpened, which bounds the frame's time */
+    FabScratch *marks, *work;
+} FabOutliner;
+
 /* The region's pixels whose saliency passes `level`, less the score. FALSE if there are none. */
-gboolean fab_outline(const FabSaliency *saliency, const FabRegions *regions,
-                     const FabRegion *region, float level, const FabImage *image,
+gboolean fab_outline(FabOutliner *outliner, const FabRegion *region, float level,
                      FabDefect *defect);

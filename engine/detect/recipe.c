@@ -6,7 +6,7 @@
  * numbers, in the order of list_numbers(); each speck's column and row; each speck's saliency. */
 static const FabFormat format = {"recipe", 1, "(ayiiiiaauauau)"};
 
-#define NUMBER_LISTS (2 * FAB_LEVELS + 4)
+#define NUMBER_LISTS (2 * FAB_LEVELS + 5)
 
 typedef struct {
     float *values;
@@ -19,6 +19,7 @@ static void list_numbers(FabStandard *standard, Numbers lists[NUMBER_LISTS])
     *lists++ = (Numbers){&standard->shade.level, 1};
     *lists++ = (Numbers){&standard->shade.coverage, 1};
     *lists++ = (Numbers){standard->shade.tint, 2};
+    *lists++ = (Numbers){standard->shade.texture, 2};
     for (int level = 0; level < FAB_LEVELS; level++) {
         gsize size = standard->spreads[level].size = FAB_LEVEL_FEATURES(level);
         *lists++ = (Numbers){standard->spreads[level].mean, size};

@@ -65,7 +65,14 @@ void fab_saliency_read(const FabSaliency *saliency, int x, int y, int count, flo
         int before = MAX(column - 1, 0), after = MIN(column, last_column);
         float left = saliency->scale * fab_mix(above[before], below[before], down);
         float right = saliency->scale * fab_mix(above[after], below[after], down);
-        for (int stop = MIN(start + FAB_BLOCK, end); at < stop; at++)
-            scores[at + cloth.x - x] = fab_mix(left, right, (at - start + 0.5F) / FAB_BLOCK);
+        float block[FAB_BLOCK];
+        for (int i = 0; i < FAB_BLOCK; i++)
+            block[i] = fab_mix(left, right, (i + 0.5F) / FAB_BLOCK);
+        const int taken = MIN(start + FAB_BLOCK, end) - at;
+        if (taken == FAB_BLOCK) /* one vector store */
+            memcpy(scores + at + cloth.x - x, block, sizeof block);
+        else
+            memcpy(scores + at + cloth.x - x, block + at - start, sizeof(float) * taken);
+        at += taken;
     }
 }

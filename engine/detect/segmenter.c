@@ -8,9 +8,11 @@
 #define JOINING_SHARE K("JOIN", 0.6F)
 #define LEAST_JOINING 2.0F /* saliency, however high the sensitivity: sound cloth has 1 */
 #define SURROUNDING_BLOCKS 2
+#define MOST_SHARPENED ((int)K("SHARP", 65536)) /* pixels of a frame, strongest defects first */
 
 struct FabSegmenter {
     FabRegions regions;
+    FabScratch marks, work;
 };
 
 FabSegmenter *fab_segmenter_new(void)
@@ -23,6 +25,8 @@ void fab_segmenter_free(FabSegmenter *segmenter)
     if (!segmenter)
         return;
     fab_regions_clear(&segmenter->regions);
+    fab_scratch_clear(&segmenter->marks);
+    fab_scratch_clear(&segmenter->work);
     g_free(segmenter);
 }
 
@@ -68,15 +72,21 @@ static float optimal_level(const FabMap *map, FabBox box, const int *labels, int
                 1 / power);
 }
 
-static void find_defects(FabRegions *regions, const FabSaliency *saliency, const FabImage *image,
-                         const FabSegmenterSettings *settings, FabFindings *findings)
+static void find_defects(FabSegmenter *segmenter, const FabSaliency *saliency,
+                         const FabImage *image, const FabSegmenterSettings *settings,
+                         FabFindings *findings)
 {
+    FabRegions *regions = &segmenter->regions;
     const FabMap *map = &saliency->map;
     const FabBox whole = {0, 0, map->width, map->height};
     const gboolean stretched = settings->threshold == FAB_THRESHOLD_STRETCHED;
     const float scale = saliency->scale * findings->sensitivity;
     const float seed = stretched ? optimal_level(map, whole, NULL, 0, 1) : 1 / scale;
     const float floor = stretched ? seed : MIN(seed, MAX(JOINING_SHARE * seed, LEAST_JOINING));
+
+    FabOutliner outliner = {
+        saliency,          regions,         image, stretched ? 0 : MOST_SHARPENED,
+        &segmenter->marks, &segmenter->work};
 
     fab_regions_find(regions, map, seed, floor, FAB_MAX_DEFECTS);
     findings->defects = g_new(FabDefect, regions->list->len);
@@ -89,8 +99,8 @@ static void find_defects(FabRegions *regions, const FabSaliency *saliency, const
                                   regions->labels, region->label, K("POW", 0.5F));
         level = CLAMP(level, floor * K("LOW", 1), MAX(floor, K("CAP", 100) * seed));
         /* A lone block's peak lies between pixels, so its outline may have to be drawn lower. */
-        if (!fab_outline(saliency, regions, region, level, image, defect) &&
-            !fab_outline(saliency, regions, region, level / 2, image, defect))
+        if (!fab_outline(&outliner, region, level, defect) &&
+            !fab_outline(&outliner, region, level / 2, defect))
             continue;
         defect->score = region->peak * scale;
         if (MAX(defect->box.width, defect->box.height) >= settings->min_size)
@@ -118,6 +128,6 @@ FabFindings *fab_segmenter_run(FabSegmenter *segmenter, const FabSaliency *salie
     };
     if (saliency->verdict == FAB_VERDICT_INSPECTED &&
         (findings->score > 1 || settings->threshold == FAB_THRESHOLD_STRETCHED))
-        find_defects(&segmenter->regions, saliency, image, settings, findings);
+        find_defects(segmenter, saliency, image, settings, findings);
     return findings;
 }

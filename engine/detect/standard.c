@@ -6,6 +6,8 @@
 
 #define LEVEL_CHANGE 0.15F /* of its logarithm */
 #define TINT_CHANGE 0.04F
+#define OTHER_CONTRAST 0.6F
+#define OTHER_FINENESS 0.3F
 #define COVERAGE_LOSS 0.25F
 #define EXPECTED_COVERAGE 0.8F /* until something is learnt */
 
@@ -20,8 +22,16 @@ void fab_standard_add(FabStandard *standard, const FabSpread spreads[FAB_LEVELS]
     }
     kept->level = fab_mix(kept->level, shade.level, share);
     kept->coverage = fab_mix(kept->coverage, shade.coverage, share);
-    for (int k = 0; k < 2; k++)
+    for (int k = 0; k < 2; k++) {
         kept->tint[k] = fab_mix(kept->tint[k], shade.tint[k], share);
+        kept->texture[k] = fab_mix(kept->texture[k], shade.texture[k], share);
+    }
+}
+
+float fab_standard_strangeness(const FabStandard *standard, FabShade shade)
+{
+    return hypotf((shade.texture[0] - standard->shade.texture[0]) / OTHER_CONTRAST,
+                  (shade.texture[1] - standard->shade.texture[1]) / OTHER_FINENESS);
 }
 
 /* A notice that stands lasts until its cause has halved, so that it does not flicker. */

@@ -14,5 +14,8 @@ typedef struct {
 /* Takes one more frame into the means. */
 void fab_standard_add(FabStandard *standard, const FabSpread spreads[FAB_LEVELS], FabShade shade);
 
+/* Over 1 if cloth of this shade has the texture of another article. */
+float fab_standard_strangeness(const FabStandard *standard, FabShade shade);
+
 /* The notices that a frame of this shade deserves, given those that stood for the last frame. */
 FabNotice fab_standard_compare(const FabStandard *standard, FabShade shade, FabNotice standing);

@@ -86,7 +86,9 @@ static void add_flaws(Patch *patch, FabCell typical, FabRandom *random)
     patch->surface = (FabSurface){
         .at = patch_at,
         .period = MAX(period, 2),
+        .slip = period / 2,
         .spread = typical.spread / typical.level,
+        .rough = 0.5F * typical.spread / typical.level,
         .streak = MIN(tile_deviation(patch, 4, 48), tile_deviation(patch, 48, 4)),
         .mottle = tile_deviation(patch, 24, 24) / 2,
     };

@@ -3,7 +3,7 @@
 #include "example.h"
 
 #define MOST_CROPS 768
-#define DRAWS_A_CROP 8
+#define DRAWS_A_CROP 16
 
 struct FabFeed {
     guint64 seed;

@@ -1,0 +1,171 @@
+#include "sharpen.h"
+
+#include "engine/base/knob.h"
+#include "engine/base/numbers.h"
+#include "likeness.h"
+#include "regions.h"
+#include "threshold.h"
+
+#include <math.h>
+
+#define TILE                                                                                       \
+    ((int)K("TILE", 56)) /* pixels over which cloth is taken to be in step with its copies */
+#define CLEAR                                                                                      \
+    K("CLEAR", 3.0F) /* how far the threshold must be over sound cloth's mean difference */
+#define MOST_BLURS ((int)K("BLURS", 8))
+#define LEAST_KEPT                                                                                 \
+    K("KEPT", 0.08F) /* less than this share is a detail of the defect, not its outline */
+
+typedef struct {
+    FabWindow window;
+    FabBox box; /* within the window */
+    float *differences, *spare;
+} Sheet;
+
+static gboolean compare_tiles(const Sheet *sheet)
+{
+    const FabBox box = sheet->box;
+    const int columns = fab_divide_up(box.width, TILE), rows = fab_divide_up(box.height, TILE);
+
+    for (int row = 0; row < rows; row++)
+        for (int column = 0; column < columns; column++) {
+            int x = column * box.width / columns, y = row * box.height / rows;
+            FabBox tile = {box.x + x, box.y + y, (column + 1) * box.width / columns - x,
+                           (row + 1) * box.height / rows - y};
+            if (!FAB_CPU_PICK(fab_likeness_kernel)
+                     ->compare(&sheet->window, tile, sheet->differences))
+                return FALSE;
+        }
+    return TRUE;
+}
+
+/* A 3 x 3 binomial filter. The box's rim stays as it is. */
+static void blur(const Sheet *sheet)
+{
+    const FabBox box = sheet->box;
+    const int stride = sheet->window.width;
+
+    for (int pass = 0; pass < 2; pass++) {
+        const float *from = pass ? sheet->spare : sheet->differences;
+        float *to = pass ? sheet->differences : sheet->spare;
+        const int step = pass ? 1 : stride;
+        for (int y = box.y + 1; y < box.y + box.height - 1; y++) {
+            const int first = y * stride + box.x + pass, end = first + box.width - 2 * pass;
+#pragma omp simd
+            for (int at = first; at < end; at++)
+                to[at] = (from[at - step] + 2 * from[at] + from[at + step]) / 4;
+        }
+    }
+}
+
+/* The optimal threshold of the suspect pixels' differences, or 0 if it does not stand clear of the
+ * sound ones'. */
+static float clear_level(const Sheet *sheet)
+{
+    const FabBox box = sheet->box;
+    guint32 histogram[FAB_GREY_LEVELS] = {0}, suspects = 0, kept = 0;
+    float highest = 1e-6F, noise = 0, sound = 1e-3F;
+
+    for (int y = box.y + 1; y < box.y + box.height - 1; y++) {
+        const int first = y * sheet->window.width + box.x + 1;
+#pragma omp simd reduction(max : highest) reduction(+ : noise, sound)
+        for (int at = first; at < first + box.width - 2; at++) {
+            float size = fabsf(sheet->differences[at]), is_sound = sheet->window.suspect[at] == 0;
+            highest = MAX(highest, size);
+            noise += is_sound * size;
+            sound += is_sound;
+        }
+    }
+    const float scale = (FAB_GREY_LEVELS - 1) / highest;
+    for (int y = box.y + 1; y < box.y + box.height - 1; y++)
+        for (int at = y * sheet->window.width + box.x + 1, end = at + box.width - 2; at < end; at++)
+            histogram[(int)(scale * fabsf(sheet->differences[at]))] +=
+                sheet->window.suspect[at] != 0;
+
+    const float level = fab_optimal_threshold(histogram) * K("SHL", 1);
+    for (int grey = 0; grey < FAB_GREY_LEVELS; grey++) {
+        suspects += histogram[grey];
+        kept += grey > level ? histogram[grey] : 0;
+    }
+    return level / scale > CLEAR * noise / sound && kept > LEAST_KEPT * suspects
+               ? MIN(level / scale, K("NCAP", 5) * noise / sound)
+               : 0;
+}
+
+/* Each mark becomes the `join` of itself and its four neighbours, or with `square` its eight. */
+static void spread_marks(guint8 *marks, FabBox box, guint8 flip, gboolean square,
+                         guint8 *restrict spare)
+{
+    for (gsize y = 0; y < (gsize)box.height; y++) {
+        const guint8 *own = marks + y * box.width, *above = y ? own - box.width : own;
+        const guint8 *below = y + 1 < (gsize)box.height ? own + box.width : own;
+        for (int x = 0; x < box.width; x++)
+            spare[y * box.width + x] = (above[x] ^ flip) | (own[x] ^ flip) | (below[x] ^ flip);
+    }
+    for (gsize y = 0; y < (gsize)box.height; y++) {
+        guint8 *own = marks + y * box.width, *row = spare + (gsize)box.width * box.height;
+        const guint8 *columns = spare + y * box.width;
+        for (int x = 0; x < box.width; x++)
+            row[x + 1] = square ? columns[x] : own[x] ^ flip;
+        row[0] = row[box.width + 1] = 0;
+        for (int x = 0; x < box.width; x++)
+            own[x] = (row[x] | columns[x] | row[x + 2]) ^ flip;
+    }
+}
+
+void fab_sharpen(const FabImage *image, FabBox cloth, FabBox box, guint8 *marks,
+                 FabScratch *scratch)
+{
+    const FabBox frame = fab_box_grow(box, FAB_LIKENESS_REACH + 4, cloth);
+    const gsize area = (gsize)frame.width * frame.height;
+    float *luma = fab_scratch_floats(scratch, 4 * area + FAB_LIKENESS_SLACK);
+    float *differences = luma + area + FAB_LIKENESS_SLACK;
+    guint8 *suspect = (guint8 *)(differences + 2 * area);
+    const Sheet sheet = {{frame.width, frame.height, luma, suspect},
+                         {box.x - frame.x, box.y - frame.y, box.width, box.height},
+                         differences,
+                         differences + area};
+    const gsize corner = (gsize)sheet.box.y * frame.width + sheet.box.x;
+
+    memset(luma + area, 0, sizeof(float) * FAB_LIKENESS_SLACK);
+    memset(suspect, 0, area);
+    for (int y = 0; y < frame.height; y++)
+        fab_image_read_luma(image, frame.x, frame.y + y, frame.width,
+                            luma + (gsize)y * frame.width);
+    for (gsize y = 0; y < (gsize)box.height; y++)
+        memcpy(suspect + corner + y * frame.width, marks + y * box.width, box.width);
+    if (!compare_tiles(&sheet))
+        return;
+    if (K("RATIO", 0))
+        for (gsize y = 0; y < (gsize)box.height; y++)
+            for (int x = 0; x < box.width; x++) {
+                gsize at = corner + y * frame.width + x;
+                differences[at] /= 2 * luma[at] - differences[at] + K("RATIO", 0);
+            }
+    if (K("ABS", 0))
+        for (gsize y = 0; y < (gsize)box.height; y++)
+            for (int x = 0; x < box.width; x++) {
+                gsize at = corner + y * frame.width + x;
+                differences[at] = fabsf(differences[at]);
+            }
+
+    /* A faint stain stands out only once the cloth's own roughness is averaged away. */
+    float level = 0;
+    for (int blurs = 0, next = K("B0", 1); level == 0 && next <= MOST_BLURS;
+         next = MAX(2 * next, 1)) {
+        for (; blurs < next; blurs++)
+            blur(&sheet);
+        level = clear_level(&sheet);
+    }
+    if (level == 0)
+        return;
+    for (gsize y = 0; y < (gsize)box.height; y++)
+        for (int x = 0; x < box.width; x++)
+            marks[y * box.width + x] &=
+                fabsf(differences[corner + y * frame.width + x]) > level ? 255 : 0;
+    for (int i = 0; i < 2 * K("OPEN", 0); i++)
+        spread_marks(marks, box, i < K("OPEN", 0) ? 255 : 0, FALSE, (guint8 *)luma);
+    for (int i = 0; i < 2 * K("CLOSE", 3); i++)
+        spread_marks(marks, box, i < K("CLOSE", 3) ? 0 : 255, i % (int)K("CLOSE", 3) % 2,
+                     (guint8 *)luma);
+}
