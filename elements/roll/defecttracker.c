@@ -5,8 +5,7 @@
  */
 #include "defecttracker.h"
 
-#include "elements/meta/placement.h"
-#include "engine/roll/json.h"
+#include "engine/base/json.h"
 #include "properties.h"
 
 #define MICROMETRES_PER_MM 1000.0
@@ -130,10 +129,7 @@ static gboolean process(FabAnalyser *analyser, const FabFrame *frame, GError **e
     const FabFindings *findings = fab_frame_require_findings(frame, error);
     if (!findings)
         return FALSE;
-    FabPlacement placement;
-    if (!fab_video_frame_get_placement(frame->video, &placement) ||
-        !fab_placement_is_identity(&placement) || findings->width != frame->image.width ||
-        findings->height != frame->image.height) {
+    if (!fab_frame_is_unmoved(frame)) {
         g_set_error(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
                     "the frame was scaled, cropped or flipped after it was analysed: put "
                     "defecttracker straight after optthreshold");

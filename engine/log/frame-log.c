@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "engine/roll/json.h"
+#include "engine/base/json.h"
 #include "tally.h"
 
 #define SCORE_DECIMALS 5

@@ -1,7 +1,7 @@
 /* One unbroken part of a roll in a log: the records from a `roll` line to its `roll-end`. */
 #pragma once
 
-#include "json.h"
+#include "../base/json.h"
 #include "roll-private.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "../base/json.h"
 #include "alarms.h"
-#include "json.h"
 #include "snapshot.h"
 
 /* A defect in view is logged again when it has grown by this many pixels, or its score this much.

@@ -1,8 +1,8 @@
 /* The forms that a roll's report takes. docs/rolls.md describes them. */
 #pragma once
 
+#include "engine/base/json.h"
 #include "engine/roll/each.h"
-#include "engine/roll/json.h"
 #include "engine/roll/roll.h"
 
 #define FAB_REPORT_VERSION 1

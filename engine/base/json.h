@@ -1,4 +1,5 @@
-/* Rolls use Jansson: JSON-GLib 1.6 prints 0.1 with 17 digits, and aborts on some damaged text. */
+/* Logs and reports use Jansson: JSON-GLib 1.6 prints 0.1 with 17 digits, and aborts on some damaged
+ * text. */
 #pragma once
 
 #include <glib.h>
