@@ -1,6 +1,7 @@
 #include "course.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The direction is settled once the cloth has moved this share of the frame. */
 #define SETTLING_TRAVEL 0.125
@@ -12,6 +13,7 @@
 typedef struct {
     double shift[2];
     gboolean exact;
+    gboolean carried; /* it was estimated from the last speed */
 } Step;
 
 static FabRect rect_of(FabBox box, const double origin[2])
@@ -50,6 +52,11 @@ FabRect fab_course_place(const FabCourse *course, FabBox box)
     return rect_of(box, course->origin);
 }
 
+double *fab_course_front(const FabCourse *course, FabRect *rect)
+{
+    return course->sense > 0 ? &rect->high[course->along] : &rect->low[course->along];
+}
+
 FabPatch fab_course_patch(const FabCourse *course, FabRect rect, const double origin[2])
 {
     int along = course->along, across = !along;
@@ -57,6 +64,12 @@ FabPatch fab_course_patch(const FabCourse *course, FabRect rect, const double or
                                  : course->first.high[along] - rect.high[along];
     return (FabPatch){rect.low[across] - origin[across], y, rect.high[across] - rect.low[across],
                       rect.high[along] - rect.low[along]};
+}
+
+double fab_course_stretch(const FabCourse *course)
+{
+    double along = fabs(course->reach[course->along]), across = course->reach[!course->along];
+    return along > course->size[course->along] ? hypot(1, across / along) : 1;
 }
 
 FabPatch fab_course_scale(const FabCourse *course, FabPatch pixels)
@@ -118,7 +131,7 @@ static Step picture_step(FabCourse *course, const FabTrackerFrame *frame)
     FabStepKind kind = fab_odometer_step(course->odometer, frame->image, frame->findings->cloth,
                                          course->skipped + 1.0, &shift);
     if (kind == FAB_STEP_MEASURED || (kind == FAB_STEP_ESTIMATED && !course->broken))
-        return (Step){{shift.x, shift.y}, kind == FAB_STEP_MEASURED};
+        return (Step){{shift.x, shift.y}, kind == FAB_STEP_MEASURED, kind == FAB_STEP_ESTIMATED};
     return forwards(course, fab_course_patch(course, course->view, course->origin).length, FALSE);
 }
 
@@ -204,6 +217,33 @@ static void account(FabCourse *course, gboolean exact)
     course->reason = NULL;
 }
 
+/* The speed may have changed while frames were lost. The mean of the speeds before and after gives
+ * the better estimate, which moves the one frame that has been placed since. */
+static void revise_gap(FabCourse *course, FabStretch gap, Step step)
+{
+    int along = course->along;
+    double after = step.shift[along] / (course->skipped + 1.0) * course->carried_frames;
+    double change = MAX(course->sense * (after - course->carried) / 2, gap.from - gap.to);
+    if (fabs(change) <= SLACK || course->sense * course->carried <= 0)
+        return;
+    gap.to += change;
+    course->revised = gap;
+    course->slip = course->sense * change;
+    course->origin[along] += course->slip;
+    *fab_course_front(course, &course->accounted) += course->slip;
+}
+
+static void move_by(FabCourse *course, Step step)
+{
+    int along = course->along;
+    course->origin[0] += step.shift[0];
+    course->origin[1] += step.shift[1];
+    if (fabs(course->origin[along]) > fabs(course->reach[along]))
+        memcpy(course->reach, course->origin, sizeof course->reach);
+    course->carried = step.shift[along];
+    course->carried_frames = step.carried && course->skipped > 0 ? course->skipped + 1.0 : 0;
+}
+
 /* A line-scan roll begins with its first frame, judged or not. An area camera's has no position
  * until cloth has been seen. */
 static Step first_step(FabCourse *course, const FabTrackerFrame *frame)
@@ -221,7 +261,8 @@ static Step first_step(FabCourse *course, const FabTrackerFrame *frame)
 FabCourseResult fab_course_advance(FabCourse *course, const FabTrackerFrame *frame)
 {
     const FabFindings *findings = frame->findings;
-    course->gap = (FabStretch){0};
+    FabStretch last_gap = course->gap;
+    course->gap = course->revised = (FabStretch){0};
     note_missed(course, frame->missed);
     if (findings->verdict != FAB_VERDICT_INSPECTED) {
         note_shortfall(course, fab_verdict_name(findings->verdict));
@@ -234,8 +275,9 @@ FabCourseResult fab_course_advance(FabCourse *course, const FabTrackerFrame *fra
                                              : area_step(course, frame);
     if (!course->settled && step.exact && !find_direction(course, step))
         return FAB_COURSE_TURNED;
-    course->origin[0] += step.shift[0];
-    course->origin[1] += step.shift[1];
+    if (course->settled && step.exact && last_gap.reason && course->carried_frames > 0)
+        revise_gap(course, last_gap, step);
+    move_by(course, step);
     course->view = fab_course_place(course, findings->cloth);
 
     if (weigh_width(course, findings->cloth, step) || !step.exact)

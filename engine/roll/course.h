@@ -31,17 +31,23 @@ typedef struct {
     FabRect accounted; /* all that is either inspected or given as a gap */
     FabRect mean_box;  /* the cloth's place in the frame, averaged over the roll */
     FabStretch gap;    /* what the last call found to be missing; no reason if nothing */
+    /* The last call's better estimate of the gap before, if it has a reason; and how far along
+     * the axis that moved the frame which followed the gap. */
+    FabStretch revised;
+    double slip;
 
     /*< private >*/
     FabOdometer *odometer;
     gboolean placed, guessed;
     double weight;      /* of mean_box */
     double measured[2]; /* net travel by the pictures */
+    double reach[2];    /* the origin when it was farthest along */
     double encoder, encoder_travel;
     gint64 skipped;     /* frames since the last that was placed */
     gboolean broken;    /* and an unknown number more */
     const char *reason; /* for the first frame that fell short since then */
     double lost_since;  /* the end of the last step's gap if it was not measured, else NAN */
+    double carried, carried_frames; /* the last step, if it was estimated from the speed before */
 } FabCourse;
 
 void fab_course_init(FabCourse *course, int width, int height, const FabTrackerSettings *settings);
@@ -61,8 +67,14 @@ void fab_course_end(FabCourse *course, gint64 missed);
 /* A box of the last frame that was placed, in cloth coordinates. */
 FabRect fab_course_place(const FabCourse *course, FabBox box);
 
+/* The edge of `rect` that is farthest along the roll. */
+double *fab_course_front(const FabCourse *course, FabRect *rect);
+
 /* In pixels: y from the first row of cloth, and x from the edge of a frame at `origin`. */
 FabPatch fab_course_patch(const FabCourse *course, FabRect rect, const double origin[2]);
+
+/* The cloth's travel for each pixel along the axis: over 1 if it crosses the picture aslant. */
+double fab_course_stretch(const FabCourse *course);
 
 /* In millimetres; unchanged where there is no scale. */
 FabPatch fab_course_scale(const FabCourse *course, FabPatch pixels);

@@ -19,6 +19,13 @@ struct FabScorecard {
     GArray *steps;
 };
 
+FabPatch fab_patch_stretch(FabPatch patch, double stretch)
+{
+    patch.y *= stretch;
+    patch.length += (stretch - 1) * MAX(patch.length - patch.width, 0);
+    return patch;
+}
+
 const char *fab_kind_of(FabPatch patch, gboolean hole, gboolean scaled)
 {
     if (hole)

@@ -8,6 +8,10 @@
 /* For sorting: -1, 0 or 1. */
 #define FAB_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* From an axis of the picture to a roll that runs aslant of it, and is `stretch` times as long.
+ * What is round keeps its size. */
+FabPatch fab_patch_stretch(FabPatch patch, double stretch);
+
 /* "spot", "warp", "weft", "area" or "hole". The patch is in mm if `scaled`, else in pixels. */
 const char *fab_kind_of(FabPatch patch, gboolean hole, gboolean scaled);
 

@@ -4,6 +4,8 @@
 #define LARGEST 1e11
 #define SMALLEST_SCALE 1e-6
 #define LARGEST_SCALE 1e3
+#define LARGEST_STRETCH 100
+#define JPEG_START "/9j/"
 #define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
 
 const char *fab_record_text(const json_t *record, const char *key)
@@ -52,6 +54,7 @@ FabPart *fab_part_new(const json_t *record, FabPartBudget *used)
         .mm_along = scaled ? along : 0,
         .by_id = g_hash_table_new(NULL, NULL),
         .next_line = 1,
+        .stretch = 1,
         .used = used,
     };
     part->roll->name = g_strdup(fab_record_text(record, "name"));
@@ -81,7 +84,7 @@ static FabRollDefect *find_defect(const FabPart *part, double id)
 
 static void set_picture(FabPart *part, FabRollDefect *defect, const char *picture)
 {
-    size_t size = picture ? strspn(picture, BASE64) : 0;
+    size_t size = picture && g_str_has_prefix(picture, JPEG_START) ? strspn(picture, BASE64) : 0;
     gint64 *used = &part->used->picture_bytes;
     if (size == 0 || picture[size] != '\0' || *used > FAB_MAX_ROLL_PICTURES)
         return;
@@ -168,6 +171,7 @@ static gboolean add_travel(FabPart *part, const json_t *record)
     }
     part->damaged = FALSE;
     part->position = mark.y;
+    part->stretch = fmin(fmax(number(record, "stretch"), 1), LARGEST_STRETCH);
     part->roll->extent = extent;
 
     GArray *marks = part->roll->marks;
@@ -210,15 +214,25 @@ void fab_part_add_notice(FabPart *part, const char *text)
     part->used->items++;
 }
 
-void fab_part_close(FabPart *part)
+static void mark_cut(FabPart *part)
 {
     FabRoll *roll = part->roll;
-    fab_roll_sweep(roll);
-    if (roll->finished)
-        return;
     double vouched = front_of(part);
     FAB_EACH (FabRollDefect, defect, roll->defects)
         roll->extent.length =
             MAX(roll->extent.length, defect->patch.y + defect->patch.length - roll->extent.y);
     add_gap(part, (FabPatch){.y = vouched, .length = front_of(part) - vouched}, FALSE, "cut-short");
+}
+
+static FabPatch stretch_patch(FabPatch patch, gconstpointer stretch)
+{
+    return fab_patch_stretch(patch, *(const double *)stretch);
+}
+
+void fab_part_close(FabPart *part)
+{
+    fab_roll_sweep(part->roll);
+    if (!part->roll->finished)
+        mark_cut(part);
+    fab_roll_move(part->roll, stretch_patch, &part->stretch);
 }

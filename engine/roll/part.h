@@ -17,8 +17,8 @@ typedef struct {
     /*< private >*/
     GHashTable *by_id; /* a defect's place in the roll's array, plus one */
     double next_line;
-    gboolean damaged; /* since the last travel line */
-    double position;  /* in that line */
+    gboolean damaged;         /* since the last travel line */
+    double position, stretch; /* in that line */
     FabPartBudget *used;
 } FabPart;
 

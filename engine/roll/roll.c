@@ -67,7 +67,9 @@ void fab_roll_add_gap(FabRoll *roll, FabPatch patch, gboolean exact, const char 
         roll->gaps->len ? &g_array_index(roll->gaps, FabRollGap, roll->gaps->len - 1) : NULL;
     if (last && last->exact == exact && g_str_equal(last->reason, reason) &&
         patch.y >= last->patch.y && patch.y <= last->patch.y + last->patch.length) {
-        last->patch = fab_patch_union(last->patch, patch);
+        /* A second estimate of one gap replaces the first. */
+        gboolean again = !exact && patch.y == last->patch.y;
+        last->patch = again ? patch : fab_patch_union(last->patch, patch);
         return;
     }
     FabRollGap gap = {patch, exact, g_strdup(reason)};

@@ -10,6 +10,8 @@
  */
 #define LOGGED_SLACK 2
 #define LOGGED_SCORE 1.1F
+/* Less is left out of the log: a camera within a quarter of a degree of square. */
+#define LOGGED_STRETCH 1.00001
 /* A frame full of defects must not flood the log with pictures. */
 #define MOST_PICTURES 32
 
@@ -77,7 +79,8 @@ static void add_defect_fields(FabTracker *tracker, const FabTrack *track)
     json_t *line = tracker->line;
     gboolean scaled = tracker->course.settings.mm_per_pixel > 0;
     FabPatch pixels = fab_track_patch(track, &tracker->course);
-    FabPatch patch = fab_course_scale(&tracker->course, pixels);
+    FabPatch patch = fab_course_scale(
+        &tracker->course, fab_patch_stretch(pixels, fab_course_stretch(&tracker->course)));
     fab_json_set(line, "id", track->id, 0);
     fab_json_set_text(line, "kind", fab_kind_of(patch, track->hole, scaled));
     fab_json_set(line, "score", track->score, 2);
@@ -154,9 +157,8 @@ static void raise_alarms(FabTracker *tracker, FabTrack *track, const FabTrackerS
     }
 }
 
-static void log_gap(FabTracker *tracker)
+static void log_gap(FabTracker *tracker, const FabStretch *gap)
 {
-    const FabStretch *gap = &tracker->course.gap;
     if (!gap->reason)
         return;
     json_t *line = begin_line(tracker, "uninspected");
@@ -186,6 +188,8 @@ static void log_travel(FabTracker *tracker, const char *type, const FabTrackerFr
     fab_json_set(line, "to", all.y + all.length, 0);
     fab_json_set(line, "left", cloth.x, 0);
     fab_json_set(line, "right", cloth.x + cloth.width, 0);
+    if (fab_course_stretch(course) >= LOGGED_STRETCH)
+        fab_json_set(line, "stretch", fab_course_stretch(course), 6);
     if (frame && !isnan(frame->encoder))
         fab_json_set(line, "encoder", frame->encoder, 1);
     if (frame && !isnan(frame->time))
@@ -225,7 +229,7 @@ void fab_tracker_end(FabTracker *tracker, gint64 missed)
     fab_tracks_close_all(&tracker->tracks);
     log_tracks_that_left(tracker);
     fab_course_end(&tracker->course, missed);
-    log_gap(tracker);
+    log_gap(tracker, &tracker->course.gap);
     log_travel(tracker, "roll-end", NULL);
     clear_part(tracker);
 }
@@ -268,7 +272,9 @@ void fab_tracker_add(FabTracker *tracker, const FabTrackerFrame *frame,
             raise_alarms(tracker, track, settings);
     }
     log_tracks_that_left(tracker);
-    log_gap(tracker);
-    if (course->gap.reason || fabs(position_of(course) - tracker->logged_position) >= 1)
+    log_gap(tracker, &course->revised);
+    log_gap(tracker, &course->gap);
+    if (course->gap.reason || course->revised.reason ||
+        fabs(position_of(course) - tracker->logged_position) >= 1)
         log_travel(tracker, "travel", frame);
 }

@@ -214,6 +214,21 @@ static void reopen_if_backed_up(FabTracks *tracks, const FabCourse *course)
     }
 }
 
+/* A track that began before the revised gap keeps its start. */
+static void slip(FabTrack *track, const FabCourse *course)
+{
+    int along = course->along;
+    if (fab_track_patch(track, course).y < course->revised.from) {
+        *fab_course_front(course, &track->rect) += course->slip;
+    } else {
+        track->rect.low[along] += course->slip;
+        track->rect.high[along] += course->slip;
+    }
+    track->last.low[along] += course->slip;
+    track->last.high[along] += course->slip;
+    track->origin[along] += course->slip;
+}
+
 void fab_tracks_add(FabTracks *tracks, const FabCourse *course, const FabFindings *findings,
                     double hole_brightness)
 {
@@ -221,6 +236,8 @@ void fab_tracks_add(FabTracks *tracks, const FabCourse *course, const FabFinding
     reopen_if_backed_up(tracks, course);
     for (guint i = 0; i < tracks->open->len; i++) {
         FabTrack *track = tracks->open->pdata[i];
+        if (course->revised.reason && track->last_frame == tracks->frame - 1)
+            slip(track, course);
         FabPatch patch = fab_track_patch(track, course);
         track->best = NULL;
         track->across_gap = course->gap.reason && is_line(track->rect, course->along) &&

@@ -75,6 +75,47 @@ START_TEST(drops_matter_only_if_cloth_was_missed)
 }
 END_TEST
 
+/* From 20 to 60 pixels a frame or back, evenly, so that 16 frame times come to 640 pixels. */
+START_TEST(a_gap_is_estimated_from_the_speeds_on_both_sides)
+{
+    g_autoptr(Rig) rig = rig_new(CLOTH(.seed = 3));
+    rig->direction = FAB_DIRECTION_UP + _i / 2;
+    rig_plant(rig, FAB_FLAW_WARP, 150, 300, 6, 700);
+    rig_plant(rig, FAB_FLAW_SPOT, 50, 980, 12, 12);
+    rig_scroll(rig, 0, 240, _i & 1 ? 60 : 20);
+    rig->missed = 15;
+    rig_scroll(rig, 880, 1240, _i & 1 ? 20 : 60);
+
+    g_autoptr(FabRoll) roll = rig_finish(rig);
+    ck_assert_int_eq(roll->gaps->len, 1);
+    assert_gap(roll, 0, 200, 440, "dropped", FALSE);
+    ck_assert_double_eq_tol(roll->extent.length, 700, 1.1);
+    ck_assert_int_eq(roll->defects->len, 2);
+    ck_assert_double_eq_tol(DEFECT(roll, 0)->patch.length, 350, 1.1);
+    ck_assert_double_eq_tol(DEFECT(roll, 1)->patch.y, 490, 1.1);
+    ck_assert_double_eq_tol(DEFECT(roll, 1)->patch.length, 6, 1.1);
+}
+END_TEST
+
+/* Each step is 40 pixels down and 30 across. */
+START_TEST(cloth_that_runs_aslant_is_measured_along_its_way)
+{
+    g_autoptr(Rig) rig = rig_new((FabSimulatorSettings){.seed = 8, .width = 760, .height = 160});
+    rig->width = 160;
+    rig->direction = FAB_DIRECTION_UP + _i;
+    rig_plant(rig, FAB_FLAW_HOLE, 530, 680, 20, 20);
+    for (int i = 0; i <= 20; i++) {
+        rig->left = 30 * i;
+        rig_show(rig, 40 * i);
+    }
+    g_autoptr(FabRoll) roll = rig_finish(rig);
+    ck_assert_double_eq_tol(roll->extent.length, (20 * 50 + 160) * 0.5, 1.1);
+    ck_assert_int_eq(roll->defects->len, 1);
+    ck_assert_double_eq_tol(DEFECT(roll, 0)->patch.y, 680 * 1.25 * 0.5, 1.1);
+    ck_assert_double_eq_tol(DEFECT(roll, 0)->patch.length, 10, 1.1);
+}
+END_TEST
+
 START_TEST(frames_that_share_no_cloth_are_never_clean)
 {
     g_autoptr(Rig) rig = rig_new(CLOTH(.seed = _i, .weave = FAB_WEAVE_PLAIN + _i % 5));
@@ -170,6 +211,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_step_of_whole_periods_is_no_stop, 0, 4);
     tcase_add_test(tests, a_long_stop_adds_no_length);
     tcase_add_test(tests, drops_matter_only_if_cloth_was_missed);
+    tcase_add_loop_test(tests, a_gap_is_estimated_from_the_speeds_on_both_sides, 0, 8);
+    tcase_add_loop_test(tests, cloth_that_runs_aslant_is_measured_along_its_way, 0, 4);
     tcase_add_loop_test(tests, frames_that_share_no_cloth_are_never_clean, 0, 10);
     tcase_add_test(tests, line_scan_frames_abut);
     tcase_add_loop_test(tests, an_encoder_shows_silent_drops, 0, 4);
