@@ -6,3 +6,15 @@ foreach name : ['travel', 'defects', 'cameras', 'logs']
       dependencies: [engine_internal_dep, check_dep]),
     suite: 'roll', timeout: 600)
 endforeach
+
+test('roll-element', executable('test-element', 'element.c', link_with: rig,
+    dependencies: [rig_deps, engine_dep]),
+  suite: ['roll', 'threads'], env: test_env, depends: plugin, timeout: 900)
+
+foreach name : ['report', 'page']
+  test('roll-' + name, python,
+    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider',
+      '-o', 'pythonpath=' + meson.current_source_dir() / '../pipelines',
+      files('test_@0@.py'.format(name))],
+    env: pipeline_env, depends: [program, plugin], suite: 'roll', timeout: 900)
+endforeach
