@@ -9,7 +9,7 @@
 
 #define DEFAULT_LOCATION "frames.jsonl"
 
-struct _FabDefectLog {
+struct _GstDefectLog {
     FabAnalyser parent;
     char *location;
     char *current_location;
@@ -17,14 +17,14 @@ struct _FabDefectLog {
     FabRollLog *log;
 };
 
-G_DEFINE_TYPE(FabDefectLog, fab_defect_log, FAB_TYPE_ANALYSER)
+G_DEFINE_TYPE(GstDefectLog, fab_defect_log, FAB_TYPE_ANALYSER)
 GST_ELEMENT_REGISTER_DECLARE(defectlog);
 GST_ELEMENT_REGISTER_DEFINE(defectlog, "defectlog", GST_RANK_NONE, fab_defect_log_get_type())
 
-#define FIELD(member) FAB_FIELD(FabDefectLog, member)
+#define FIELD(member) FAB_FIELD(GstDefectLog, member)
 #define PARENT GST_BASE_TRANSFORM_CLASS(fab_defect_log_parent_class)
 
-static void show_location(FabDefectLog *self)
+static void show_location(GstDefectLog *self)
 {
     GST_OBJECT_LOCK(self);
     g_free(self->current_location);
@@ -35,7 +35,7 @@ static void show_location(FabDefectLog *self)
 
 static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error)
 {
-    FabDefectLog *self = FAB_DEFECT_LOG(base);
+    GstDefectLog *self = FAB_DEFECT_LOG(base);
     const FabFindings *findings = fab_frame_require_findings(frame, error);
 
     if (!findings || !self->log)
@@ -52,7 +52,7 @@ static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error
 
 static gboolean log_gap(FabAnalyser *base, const FabGap *gap, GError **error)
 {
-    FabDefectLog *self = FAB_DEFECT_LOG(base);
+    GstDefectLog *self = FAB_DEFECT_LOG(base);
 
     if (!self->log)
         return TRUE;
@@ -61,7 +61,7 @@ static gboolean log_gap(FabAnalyser *base, const FabGap *gap, GError **error)
            fab_frame_log_write_gap(file, gap->frames, gap->reason, (gint64)gap->stream_time, error);
 }
 
-static void log_event(FabDefectLog *self, GstEvent *event, GError **error)
+static void log_event(GstDefectLog *self, GstEvent *event, GError **error)
 {
     const GstStructure *fields = gst_event_get_structure(event);
 
@@ -80,7 +80,7 @@ static void log_event(FabDefectLog *self, GstEvent *event, GError **error)
 
 static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 {
-    FabDefectLog *self = FAB_DEFECT_LOG(base);
+    GstDefectLog *self = FAB_DEFECT_LOG(base);
     g_autoptr(GError) error = NULL;
 
     if (GST_EVENT_IS_SERIALIZED(event) && self->log)
@@ -92,7 +92,7 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 
 static gboolean start(GstBaseTransform *base)
 {
-    FabDefectLog *self = FAB_DEFECT_LOG(base);
+    GstDefectLog *self = FAB_DEFECT_LOG(base);
     g_autofree char *location = fab_dup_field(self, &self->location);
     g_autoptr(GError) error = NULL;
 
@@ -107,7 +107,7 @@ static gboolean start(GstBaseTransform *base)
 
 static gboolean stop(GstBaseTransform *base)
 {
-    FabDefectLog *self = FAB_DEFECT_LOG(base);
+    GstDefectLog *self = FAB_DEFECT_LOG(base);
     g_autoptr(GError) error = NULL;
 
     if (self->log && !fab_roll_log_end(self->log, &error))
@@ -123,7 +123,7 @@ static void finalize(GObject *object)
     G_OBJECT_CLASS(fab_defect_log_parent_class)->finalize(object);
 }
 
-static void fab_defect_log_class_init(FabDefectLogClass *klass)
+static void fab_defect_log_class_init(GstDefectLogClass *klass)
 {
     GstBaseTransformClass *transform = GST_BASE_TRANSFORM_CLASS(klass);
 
@@ -148,7 +148,7 @@ static void fab_defect_log_class_init(FabDefectLogClass *klass)
                                           "The file of the latest roll", NULL, FAB_PARAM_READ));
 }
 
-static void fab_defect_log_init(FabDefectLog *self)
+static void fab_defect_log_init(GstDefectLog *self)
 {
     self->location = g_strdup(DEFAULT_LOCATION);
 }

@@ -17,14 +17,14 @@ static const struct {
 
 #define CHAIN_LENGTH G_N_ELEMENTS(chain)
 
-G_DECLARE_FINAL_TYPE(FabInspect, fab_inspect, FAB, INSPECT, GstBin)
+G_DECLARE_FINAL_TYPE(GstFabricInspect, fab_inspect, FAB, INSPECT, GstBin)
 
-struct _FabInspect {
+struct _GstFabricInspect {
     GstBin parent;
     GstElement *children[CHAIN_LENGTH];
 };
 
-G_DEFINE_TYPE(FabInspect, fab_inspect, GST_TYPE_BIN)
+G_DEFINE_TYPE(GstFabricInspect, fab_inspect, GST_TYPE_BIN)
 GST_ELEMENT_REGISTER_DECLARE(fabricinspect);
 GST_ELEMENT_REGISTER_DEFINE(fabricinspect, "fabricinspect", GST_RANK_NONE, fab_inspect_get_type())
 
@@ -119,14 +119,14 @@ static void pass_on_notify(GObject *child, GParamSpec *pspec, GObject *bin)
         g_object_notify(bin, name_in(IN_BIN, pspec->name));
 }
 
-static void next_roll(FabInspect *self, const char *name)
+static void next_roll(GstFabricInspect *self, const char *name)
 {
     for (guint i = 0; i < CHAIN_LENGTH; i++)
         if (FAB_IS_DEFECT_TRACKER(self->children[i]))
             g_signal_emit_by_name(self->children[i], "next-roll", name);
 }
 
-static void fab_inspect_class_init(FabInspectClass *klass)
+static void fab_inspect_class_init(GstFabricInspectClass *klass)
 {
     GObjectClass *object = G_OBJECT_CLASS(klass);
     guint last_id = 0;
@@ -153,7 +153,7 @@ static void expose_pad(GstElement *bin, GstElement *child, const char *name)
         bin, gst_ghost_pad_new_from_template(name, pad, gst_element_get_pad_template(bin, name)));
 }
 
-static void fab_inspect_init(FabInspect *self)
+static void fab_inspect_init(GstFabricInspect *self)
 {
     for (guint i = 0; i < CHAIN_LENGTH; i++) {
         self->children[i] = g_object_new(chain[i].get_type(), "name", chain[i].name, NULL);

@@ -12,7 +12,7 @@
 
 #define DEFAULT_LEARN_FRAMES 100
 
-struct _FabLrdSaliency {
+struct _GstLrdSaliency {
     FabAnalyser parent;
     FabDecomposerSettings settings;
     FabLoaded recipe;
@@ -23,14 +23,14 @@ struct _FabLrdSaliency {
     FabLesson *lesson;
 };
 
-G_DEFINE_TYPE(FabLrdSaliency, fab_lrd_saliency, FAB_TYPE_ANALYSER)
+G_DEFINE_TYPE(GstLrdSaliency, fab_lrd_saliency, FAB_TYPE_ANALYSER)
 GST_ELEMENT_REGISTER_DECLARE(lrdsaliency);
 GST_ELEMENT_REGISTER_DEFINE(lrdsaliency, "lrdsaliency", GST_RANK_NONE, fab_lrd_saliency_get_type())
 
-#define FIELD(member) FAB_FIELD(FabLrdSaliency, member)
+#define FIELD(member) FAB_FIELD(GstLrdSaliency, member)
 #define PARENT GST_BASE_TRANSFORM_CLASS(fab_lrd_saliency_parent_class)
 
-static gboolean finish_lesson(FabLrdSaliency *self, GError **error)
+static gboolean finish_lesson(GstLrdSaliency *self, GError **error)
 {
     g_autoptr(FabLesson) lesson = g_steal_pointer(&self->lesson);
 
@@ -46,7 +46,7 @@ static gboolean finish_lesson(FabLrdSaliency *self, GError **error)
 }
 
 /* Starts, keeps or cancels the lesson, as the `learn` property now says. */
-static gboolean update_lesson(FabLrdSaliency *self, GError **error)
+static gboolean update_lesson(GstLrdSaliency *self, GError **error)
 {
     g_autofree char *path = fab_dup_field(self, &self->learn);
 
@@ -57,7 +57,7 @@ static gboolean update_lesson(FabLrdSaliency *self, GError **error)
     return !path || self->lesson;
 }
 
-static gboolean learn(FabLrdSaliency *self, FabFeatures *features, guint wanted, GError **error)
+static gboolean learn(GstLrdSaliency *self, FabFeatures *features, guint wanted, GError **error)
 {
     if (!update_lesson(self, error))
         return FALSE;
@@ -72,7 +72,7 @@ static gboolean learn(FabLrdSaliency *self, FabFeatures *features, guint wanted,
 
 static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error)
 {
-    FabLrdSaliency *self = FAB_LRD_SALIENCY(base);
+    GstLrdSaliency *self = FAB_LRD_SALIENCY(base);
     FabMeta *meta = fab_buffer_get_meta(frame->buffer);
 
     if (!meta || !meta->features) {
@@ -96,7 +96,7 @@ static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error
 
 static void reset(FabAnalyser *base)
 {
-    FabLrdSaliency *self = FAB_LRD_SALIENCY(base);
+    GstLrdSaliency *self = FAB_LRD_SALIENCY(base);
 
     if (self->decomposer)
         fab_decomposer_reset(self->decomposer);
@@ -104,7 +104,7 @@ static void reset(FabAnalyser *base)
 
 static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 {
-    FabLrdSaliency *self = FAB_LRD_SALIENCY(base);
+    GstLrdSaliency *self = FAB_LRD_SALIENCY(base);
     g_autoptr(GError) error = NULL;
 
     if (GST_EVENT_TYPE(event) == GST_EVENT_EOS && update_lesson(self, &error) && self->lesson)
@@ -124,7 +124,7 @@ static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, 
 
 static gboolean start(GstBaseTransform *base)
 {
-    FabLrdSaliency *self = FAB_LRD_SALIENCY(base);
+    GstLrdSaliency *self = FAB_LRD_SALIENCY(base);
 
     if (!fab_loaded_start(&self->recipe))
         return FALSE;
@@ -134,7 +134,7 @@ static gboolean start(GstBaseTransform *base)
 
 static gboolean stop(GstBaseTransform *base)
 {
-    FabLrdSaliency *self = FAB_LRD_SALIENCY(base);
+    GstLrdSaliency *self = FAB_LRD_SALIENCY(base);
 
     fab_loaded_stop(&self->recipe);
     g_clear_pointer(&self->decomposer, fab_decomposer_free);
@@ -152,14 +152,14 @@ static void set_property(GObject *object, guint field, const GValue *value, GPar
 
 static void finalize(GObject *object)
 {
-    FabLrdSaliency *self = FAB_LRD_SALIENCY(object);
+    GstLrdSaliency *self = FAB_LRD_SALIENCY(object);
 
     fab_loaded_clear(&self->recipe);
     g_free(self->learn);
     G_OBJECT_CLASS(fab_lrd_saliency_parent_class)->finalize(object);
 }
 
-static void install_properties(FabLrdSaliencyClass *klass)
+static void install_properties(GstLrdSaliencyClass *klass)
 {
     static const GEnumValue solvers[] = {
         {FAB_SOLVER_FAST, "Linear in the number of blocks", "fast"},
@@ -209,7 +209,7 @@ static void install_properties(FabLrdSaliencyClass *klass)
     fab_install_field(klass, FIELD(settings.threads), fab_param_spec_threads());
 }
 
-static void fab_lrd_saliency_class_init(FabLrdSaliencyClass *klass)
+static void fab_lrd_saliency_class_init(GstLrdSaliencyClass *klass)
 {
     GstBaseTransformClass *transform = GST_BASE_TRANSFORM_CLASS(klass);
 
@@ -233,7 +233,7 @@ static gpointer load_recipe(const char *path, GError **error)
     return fab_recipe_load(path, error);
 }
 
-static void fab_lrd_saliency_init(FabLrdSaliency *self)
+static void fab_lrd_saliency_init(GstLrdSaliency *self)
 {
     static const FabLoader loader = {load_recipe, (gpointer(*)(gpointer))fab_recipe_ref,
                                      (GDestroyNotify)fab_recipe_unref};

@@ -8,7 +8,7 @@
 #include "loaded.h"
 #include "recipe-query.h"
 
-struct _FabMcnnFeatures {
+struct _GstMcnnFeatures {
     FabAnalyser parent;
     FabExtractorSettings settings;
     FabLoaded model;
@@ -17,14 +17,14 @@ struct _FabMcnnFeatures {
     FabExtractor *extractor;
 };
 
-G_DEFINE_TYPE(FabMcnnFeatures, fab_mcnn_features, FAB_TYPE_ANALYSER)
+G_DEFINE_TYPE(GstMcnnFeatures, fab_mcnn_features, FAB_TYPE_ANALYSER)
 GST_ELEMENT_REGISTER_DECLARE(mcnnfeatures);
 GST_ELEMENT_REGISTER_DEFINE(mcnnfeatures, "mcnnfeatures", GST_RANK_NONE,
                             fab_mcnn_features_get_type())
 
-#define FIELD(member) FAB_FIELD(FabMcnnFeatures, member)
+#define FIELD(member) FAB_FIELD(GstMcnnFeatures, member)
 
-static gboolean read_settings(FabMcnnFeatures *self, FabExtractorSettings *settings, GError **error)
+static gboolean read_settings(GstMcnnFeatures *self, FabExtractorSettings *settings, GError **error)
 {
     g_autofree char *region = fab_dup_field(self, &self->region);
 
@@ -47,7 +47,7 @@ static gboolean read_settings(FabMcnnFeatures *self, FabExtractorSettings *setti
 
 static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error)
 {
-    FabMcnnFeatures *self = FAB_MCNN_FEATURES(base);
+    GstMcnnFeatures *self = FAB_MCNN_FEATURES(base);
     g_autoptr(FabModel) model = fab_loaded_get(&self->model);
     FabExtractorSettings settings;
 
@@ -66,7 +66,7 @@ static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error
 
 static gboolean start(GstBaseTransform *base)
 {
-    FabMcnnFeatures *self = FAB_MCNN_FEATURES(base);
+    GstMcnnFeatures *self = FAB_MCNN_FEATURES(base);
 
     if (!fab_loaded_start(&self->model))
         return FALSE;
@@ -76,7 +76,7 @@ static gboolean start(GstBaseTransform *base)
 
 static gboolean stop(GstBaseTransform *base)
 {
-    FabMcnnFeatures *self = FAB_MCNN_FEATURES(base);
+    GstMcnnFeatures *self = FAB_MCNN_FEATURES(base);
 
     fab_loaded_stop(&self->model);
     g_clear_pointer(&self->extractor, fab_extractor_free);
@@ -93,14 +93,14 @@ static void set_property(GObject *object, guint field, const GValue *value, GPar
 
 static void finalize(GObject *object)
 {
-    FabMcnnFeatures *self = FAB_MCNN_FEATURES(object);
+    GstMcnnFeatures *self = FAB_MCNN_FEATURES(object);
 
     fab_loaded_clear(&self->model);
     g_free(self->region);
     G_OBJECT_CLASS(fab_mcnn_features_parent_class)->finalize(object);
 }
 
-static void fab_mcnn_features_class_init(FabMcnnFeaturesClass *klass)
+static void fab_mcnn_features_class_init(GstMcnnFeaturesClass *klass)
 {
     const FabExtractorSettings defaults = FAB_EXTRACTOR_DEFAULTS;
 
@@ -143,7 +143,7 @@ static gpointer load_model(const char *path, GError **error)
     return fab_model_load(path, error);
 }
 
-static void fab_mcnn_features_init(FabMcnnFeatures *self)
+static void fab_mcnn_features_init(GstMcnnFeatures *self)
 {
     static const FabLoader loader = {load_model, (gpointer(*)(gpointer))fab_model_ref,
                                      (GDestroyNotify)fab_model_unref};

@@ -10,7 +10,7 @@
 
 #define WARNING_INTERVAL G_TIME_SPAN_MINUTE
 
-struct _FabOptThreshold {
+struct _GstOptThreshold {
     FabAnalyser parent;
     FabSegmenterSettings settings;
     gboolean post_messages;
@@ -21,12 +21,12 @@ struct _FabOptThreshold {
     gint64 next_warning; /* monotonic time */
 };
 
-G_DEFINE_TYPE(FabOptThreshold, fab_opt_threshold, FAB_TYPE_ANALYSER)
+G_DEFINE_TYPE(GstOptThreshold, fab_opt_threshold, FAB_TYPE_ANALYSER)
 GST_ELEMENT_REGISTER_DECLARE(optthreshold);
 GST_ELEMENT_REGISTER_DEFINE(optthreshold, "optthreshold", GST_RANK_NONE,
                             fab_opt_threshold_get_type())
 
-#define FIELD(member) FAB_FIELD(FabOptThreshold, member)
+#define FIELD(member) FAB_FIELD(GstOptThreshold, member)
 #define PARENT GST_BASE_TRANSFORM_CLASS(fab_opt_threshold_parent_class)
 
 /* gst-launch-1.0 and most applications show warnings, and no element messages. */
@@ -45,7 +45,7 @@ static void post_notices(FabAnalyser *base, const FabMeta *meta, GstBuffer *buff
 }
 
 /* A line that runs for weeks must not wait for the end of the stream to hear of it. */
-static void warn_of_loss(FabOptThreshold *self, const char *reason)
+static void warn_of_loss(GstOptThreshold *self, const char *reason)
 {
     gint64 now = g_get_monotonic_time();
 
@@ -77,7 +77,7 @@ static gboolean check_frame(const FabFrame *frame, const FabMeta *meta, GError *
 
 static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error)
 {
-    FabOptThreshold *self = FAB_OPT_THRESHOLD(base);
+    GstOptThreshold *self = FAB_OPT_THRESHOLD(base);
     FabMeta *meta = fab_buffer_get_meta(frame->buffer);
 
     if (!check_frame(frame, meta, error))
@@ -112,7 +112,7 @@ static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error
 
 static gboolean count_gap(FabAnalyser *base, const FabGap *gap, GError **error)
 {
-    FabOptThreshold *self = FAB_OPT_THRESHOLD(base);
+    GstOptThreshold *self = FAB_OPT_THRESHOLD(base);
 
     GST_OBJECT_LOCK(self);
     fab_tally_add_gap(&self->tally, gap->frames);
@@ -144,7 +144,7 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 
 static gboolean start(GstBaseTransform *base)
 {
-    FabOptThreshold *self = FAB_OPT_THRESHOLD(base);
+    GstOptThreshold *self = FAB_OPT_THRESHOLD(base);
 
     GST_OBJECT_LOCK(self);
     self->tally = (FabTally){0};
@@ -167,7 +167,7 @@ static void install_count(gpointer klass, guint field, const char *name, const c
                       g_param_spec_uint64(name, nick, blurb, 0, G_MAXUINT64, 0, FAB_PARAM_READ));
 }
 
-static void install_properties(FabOptThresholdClass *klass)
+static void install_properties(GstOptThresholdClass *klass)
 {
     static const GEnumValue thresholds[] = {
         {FAB_THRESHOLD_ABSOLUTE, "A defect must score over 1", "absolute"},
@@ -210,7 +210,7 @@ static void install_properties(FabOptThresholdClass *klass)
                   "Frames that could not be judged, or were lost on the way here");
 }
 
-static void fab_opt_threshold_class_init(FabOptThresholdClass *klass)
+static void fab_opt_threshold_class_init(GstOptThresholdClass *klass)
 {
     GstBaseTransformClass *transform = GST_BASE_TRANSFORM_CLASS(klass);
 
@@ -226,7 +226,7 @@ static void fab_opt_threshold_class_init(FabOptThresholdClass *klass)
     fab_custom_meta_register();
 }
 
-static void fab_opt_threshold_init(FabOptThreshold *self)
+static void fab_opt_threshold_init(GstOptThreshold *self)
 {
     self->settings = FAB_SEGMENTER_DEFAULTS;
     self->post_messages = TRUE;

@@ -83,13 +83,8 @@ static const struct {
     const char *settings;
     gboolean found;
 } controls[] = {
-    {"", TRUE},
-    {"region=0,0,128,0", TRUE},
-    {"region=\"128, 0, 0, 0\"", FALSE},
-    {"min-size=8", TRUE},
-    {"min-size=80", FALSE},
-
-    {"block-size=8 threads=1", TRUE},
+    {"", TRUE},           {"region=0,0,128,0", TRUE}, {"region=\"128, 0, 0, 0\"", FALSE},
+    {"min-size=8", TRUE}, {"min-size=80", FALSE},     {"block-size=8 threads=1", TRUE},
 };
 
 GST_START_TEST(obeys_the_bins_controls)

@@ -11,7 +11,7 @@
 /* What grey can be turned into, cheapest first. */
 #define COLOURED_FORMATS "{ I420, YV12, NV12, Y444, BGRx, RGBx, BGRA, RGBA, RGB, BGR }"
 
-struct _FabDefectOverlay {
+struct _GstDefectOverlay {
     GstVideoFilter parent;
     gboolean overlay;
     FabStyle style;
@@ -21,12 +21,12 @@ struct _FabDefectOverlay {
     gboolean warned;
 };
 
-G_DEFINE_TYPE(FabDefectOverlay, fab_defect_overlay, GST_TYPE_VIDEO_FILTER)
+G_DEFINE_TYPE(GstDefectOverlay, fab_defect_overlay, GST_TYPE_VIDEO_FILTER)
 GST_ELEMENT_REGISTER_DECLARE(defectoverlay);
 GST_ELEMENT_REGISTER_DEFINE(defectoverlay, "defectoverlay", GST_RANK_NONE,
                             fab_defect_overlay_get_type())
 
-#define FIELD(member) FAB_FIELD(FabDefectOverlay, member)
+#define FIELD(member) FAB_FIELD(GstDefectOverlay, member)
 #define PARENT GST_BASE_TRANSFORM_CLASS(fab_defect_overlay_parent_class)
 
 static gboolean is_on(gpointer object)
@@ -37,7 +37,7 @@ static gboolean is_on(gpointer object)
     return on;
 }
 
-static GstFlowReturn draw(FabDefectOverlay *self, const GstVideoFrame *frame,
+static GstFlowReturn draw(GstDefectOverlay *self, const GstVideoFrame *frame,
                           const FabCanvas *canvas)
 {
     const FabMeta *meta = fab_buffer_get_meta(frame->buffer);
@@ -60,8 +60,8 @@ static GstFlowReturn draw(FabDefectOverlay *self, const GstVideoFrame *frame,
         if (!self->warned)
             GST_ELEMENT_WARNING(self, STREAM, FAILED,
                                 ("cannot draw the defects: an element cropped, flipped or moved "
-                                 "the picture without "
-                                 "saying how; put it before mcnnfeatures or after defectoverlay"),
+                                 "the picture without saying how; put it before mcnnfeatures or "
+                                 "after defectoverlay"),
                                 (NULL));
         self->warned = TRUE;
         fab_painter_warn(self->painter, canvas, "defects not drawn: picture moved");
@@ -69,7 +69,7 @@ static GstFlowReturn draw(FabDefectOverlay *self, const GstVideoFrame *frame,
     return GST_FLOW_OK;
 }
 
-static int bits_of(FabDefectOverlay *self, const FabImage *image)
+static int bits_of(GstDefectOverlay *self, const FabImage *image)
 {
     int bits = fab_image_bits(image);
 
@@ -80,7 +80,7 @@ static int bits_of(FabDefectOverlay *self, const FabImage *image)
 /* A short buffer has been counted upstream, and there is no picture in it to show. */
 static GstFlowReturn transform_ip(GstBaseTransform *base, GstBuffer *buffer)
 {
-    FabDefectOverlay *self = FAB_DEFECT_OVERLAY(base);
+    GstDefectOverlay *self = FAB_DEFECT_OVERLAY(base);
     GstVideoFrame frame;
 
     if (!fab_video_frame_map(&frame, &self->parent.in_info, buffer, GST_MAP_READWRITE))
@@ -94,7 +94,7 @@ static GstFlowReturn transform_ip(GstBaseTransform *base, GstBuffer *buffer)
     return flow;
 }
 
-static GstFlowReturn colour_and_draw(FabDefectOverlay *self, const GstVideoFrame *grey,
+static GstFlowReturn colour_and_draw(GstDefectOverlay *self, const GstVideoFrame *grey,
                                      GstBuffer *buffer)
 {
     GstVideoFrame frame;
@@ -117,7 +117,7 @@ static GstFlowReturn colour_and_draw(FabDefectOverlay *self, const GstVideoFrame
 
 static GstFlowReturn transform(GstBaseTransform *base, GstBuffer *in, GstBuffer *out)
 {
-    FabDefectOverlay *self = FAB_DEFECT_OVERLAY(base);
+    GstDefectOverlay *self = FAB_DEFECT_OVERLAY(base);
     GstVideoFrame grey;
 
     if (!fab_video_frame_map(&grey, &self->parent.in_info, in, GST_MAP_READ))
@@ -186,7 +186,7 @@ static void choose_mode(GstBaseTransform *base, GstBuffer *unused)
 
 static gboolean set_caps(GstBaseTransform *base, GstCaps *in, GstCaps *out)
 {
-    FabDefectOverlay *self = FAB_DEFECT_OVERLAY(base);
+    GstDefectOverlay *self = FAB_DEFECT_OVERLAY(base);
 
     if (!PARENT->set_caps(base, in, out))
         return FALSE;
@@ -225,7 +225,7 @@ static void install_switch(gpointer klass, guint field, const char *name, const 
     fab_install_field(klass, field, g_param_spec_boolean(name, name, blurb, on, FAB_PARAM_LIVE));
 }
 
-static void fab_defect_overlay_class_init(FabDefectOverlayClass *klass)
+static void fab_defect_overlay_class_init(GstDefectOverlayClass *klass)
 {
     GstBaseTransformClass *base = GST_BASE_TRANSFORM_CLASS(klass);
     const FabStyle style = FAB_STYLE_DEFAULTS;
@@ -262,7 +262,7 @@ static void fab_defect_overlay_class_init(FabDefectOverlayClass *klass)
                    "Write the frame's number and verdict in the corner", style.status);
 }
 
-static void fab_defect_overlay_init(FabDefectOverlay *self)
+static void fab_defect_overlay_init(GstDefectOverlay *self)
 {
     self->overlay = TRUE;
     self->style = FAB_STYLE_DEFAULTS;

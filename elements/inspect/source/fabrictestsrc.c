@@ -1,7 +1,7 @@
 /* fabrictestsrc: a camera over an endless roll of procedural cloth with known flaws.
  *
- *   gst-launch-1.0 fabrictestsrc weave=twill flaws=hole:300,600,14,14 ! videoconvert !
- * autovideosink
+ *   gst-launch-1.0 fabrictestsrc weave=twill flaws=hole:300,600,14,14 \
+ *       ! videoconvert ! autovideosink
  */
 #include <gst/base/gstpushsrc.h>
 
@@ -12,9 +12,9 @@
 
 #define DEFAULT_RATE 30
 
-G_DECLARE_FINAL_TYPE(FabTestSrc, fab_test_src, FAB, TEST_SRC, GstPushSrc)
+G_DECLARE_FINAL_TYPE(GstFabricTestSrc, fab_test_src, FAB, TEST_SRC, GstPushSrc)
 
-struct _FabTestSrc {
+struct _GstFabricTestSrc {
     GstPushSrc parent;
     FabScenario settings;
     char *flaws;
@@ -30,18 +30,18 @@ struct _FabTestSrc {
     gboolean ended;
 };
 
-G_DEFINE_TYPE(FabTestSrc, fab_test_src, GST_TYPE_PUSH_SRC)
+G_DEFINE_TYPE(GstFabricTestSrc, fab_test_src, GST_TYPE_PUSH_SRC)
 GST_ELEMENT_REGISTER_DECLARE(fabrictestsrc);
 GST_ELEMENT_REGISTER_DEFINE(fabrictestsrc, "fabrictestsrc", GST_RANK_NONE, fab_test_src_get_type())
 
-#define FIELD(member) FAB_FIELD(FabTestSrc, member)
+#define FIELD(member) FAB_FIELD(GstFabricTestSrc, member)
 #define PARENT GST_BASE_SRC_CLASS(fab_test_src_parent_class)
 
 enum {
     PROP_IS_LIVE = 1
 }; /* no field has this offset */
 
-static FabScenario read_settings(FabTestSrc *self)
+static FabScenario read_settings(GstFabricTestSrc *self)
 {
     GST_OBJECT_LOCK(self);
     FabScenario settings = self->settings;
@@ -49,7 +49,7 @@ static FabScenario read_settings(FabTestSrc *self)
     return settings;
 }
 
-static GstClockTime timestamp_at(const FabTestSrc *self, double time)
+static GstClockTime timestamp_at(const GstFabricTestSrc *self, double time)
 {
     const GstVideoInfo *info = &self->info;
     double rate = info->fps_n > 0 ? (double)info->fps_n / info->fps_d : DEFAULT_RATE;
@@ -57,7 +57,7 @@ static GstClockTime timestamp_at(const FabTestSrc *self, double time)
     return self->epoch + (GstClockTime)((time - self->epoch_time) * GST_SECOND / rate);
 }
 
-static gboolean write_truth(FabTestSrc *self, gboolean dropped)
+static gboolean write_truth(GstFabricTestSrc *self, gboolean dropped)
 {
     g_autoptr(GError) error = NULL;
 
@@ -68,7 +68,7 @@ static gboolean write_truth(FabTestSrc *self, gboolean dropped)
     return !error;
 }
 
-static gboolean at_end(const FabTestSrc *self, const FabScenario *settings)
+static gboolean at_end(const GstFabricTestSrc *self, const FabScenario *settings)
 {
     return settings->length > 0 &&
            (gint64)self->transport.top + self->info.height >= settings->length;
@@ -76,7 +76,7 @@ static gboolean at_end(const FabTestSrc *self, const FabScenario *settings)
 
 static GstFlowReturn fill(GstPushSrc *base, GstBuffer *buffer)
 {
-    FabTestSrc *self = FAB_TEST_SRC(base);
+    GstFabricTestSrc *self = FAB_TEST_SRC(base);
     FabTransport *transport = &self->transport;
     const FabScenario settings = read_settings(self);
     GstVideoFrame frame;
@@ -123,7 +123,7 @@ static GstCaps *fixate(GstBaseSrc *base, GstCaps *caps)
     return PARENT->fixate(base, caps);
 }
 
-static gboolean weave_roll(FabTestSrc *self, GError **error)
+static gboolean weave_roll(GstFabricTestSrc *self, GError **error)
 {
     FabSimulatorSettings cloth = read_settings(self).cloth;
     g_autofree char *flaws = fab_dup_field(self, &self->flaws);
@@ -139,7 +139,7 @@ static gboolean weave_roll(FabTestSrc *self, GError **error)
 
 static gboolean set_caps(GstBaseSrc *base, GstCaps *caps)
 {
-    FabTestSrc *self = FAB_TEST_SRC(base);
+    GstFabricTestSrc *self = FAB_TEST_SRC(base);
     g_autoptr(GError) error = NULL;
 
     self->epoch = timestamp_at(self, self->transport.time);
@@ -185,7 +185,7 @@ static gboolean answer_query(GstBaseSrc *base, GstQuery *query)
 
 static gboolean start(GstBaseSrc *base)
 {
-    FabTestSrc *self = FAB_TEST_SRC(base);
+    GstFabricTestSrc *self = FAB_TEST_SRC(base);
     g_autofree char *path = fab_dup_field(self, &self->truth_path);
     g_autoptr(GError) error = NULL;
 
@@ -229,7 +229,7 @@ static void finalize(GObject *object)
     G_OBJECT_CLASS(fab_test_src_parent_class)->finalize(object);
 }
 
-static void fab_test_src_class_init(FabTestSrcClass *klass)
+static void fab_test_src_class_init(GstFabricTestSrcClass *klass)
 {
     static GstStaticPadTemplate pad = GST_STATIC_PAD_TEMPLATE(
         "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS(GST_VIDEO_CAPS_MAKE("GRAY8")));
@@ -271,7 +271,7 @@ static void fab_test_src_class_init(FabTestSrcClass *klass)
     fab_scenario_install(klass, FIELD(settings));
 }
 
-static void fab_test_src_init(FabTestSrc *self)
+static void fab_test_src_init(GstFabricTestSrc *self)
 {
     self->settings = FAB_SCENARIO_DEFAULTS;
     gst_base_src_set_format(GST_BASE_SRC(self), GST_FORMAT_TIME);
