@@ -20,17 +20,35 @@ typedef struct {
     double mu;
 } Problem;
 
+static void start_j(const Problem *p)
+{
+    for (int k = 0; k < p->n * p->n; k++)
+        p->j[k] = p->l[k] + p->y2[k] / p->mu;
+}
+
+/* Divide and conquer is much the faster, but now and then gives up on a matrix of low rank. */
+static gboolean decompose_j(const Problem *p)
+{
+    const int n = p->n;
+
+    if (LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'S', n, n, p->j, n, p->singular, p->u, n, p->vt, n) == 0)
+        return TRUE;
+    g_autofree double *spare = g_new(double, n);
+    start_j(p);
+    return LAPACKE_dgesvd(LAPACK_COL_MAJOR, 'S', 'S', n, n, p->j, n, p->singular, p->u, n, p->vt, n,
+                          spare) == 0;
+}
+
 /* Step 1: singular value thresholding. */
 static gboolean update_j(const Problem *p)
 {
     const int n = p->n;
     int rank = 0;
 
-    for (int k = 0; k < n * n; k++)
-        p->j[k] = p->l[k] + p->y2[k] / p->mu;
+    start_j(p);
     /* No singular value passes the Frobenius norm. */
     if (cblas_dnrm2(n * n, p->j, 1) > 1 / p->mu) {
-        if (LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'S', n, n, p->j, n, p->singular, p->u, n, p->vt, n))
+        if (!decompose_j(p))
             return FALSE;
         for (; rank < n && p->singular[rank] > 1 / p->mu; rank++)
             cblas_dscal(n, p->singular[rank] - 1 / p->mu, p->u + rank * n, 1);
