@@ -8,11 +8,16 @@
 #include <math.h>
 
 #define AREA (FAB_MAX_RANK * FAB_MAX_RANK)
-#define CHUNK 256 /* blocks that stay in cache */
-#define SETTLED 1e-4
+#define CHUNK 256    /* blocks that stay in cache */
+#define SETTLED 1e-6 /* a round's change in the objective, as a share of it */
 /* Keep R and M invertible, so that a direction that has died out can come back. */
 #define LEAST_SQUARE 1e-7
 #define LEAST_SINGULAR_VALUE 1e-5
+/* A background turns only through directions that have some reach, and sticks short of the
+ * optimum once they have died. So M is held above a share of its largest value, which falls to this
+ * or less by the end. */
+#define LAST_SLACK 0.03
+#define SLACK_DECAY 0.5
 
 void fab_background_split(const FabBackground *background, const float *blocks, int count,
                           float *turned, float *lengths)
@@ -25,7 +30,7 @@ void fab_background_split(const FabBackground *background, const float *blocks, 
 typedef struct {
     int size, count;
     const float *blocks;
-    double lambda;
+    double lambda, objective;
     double root[AREA], inverse[AREA]; /* R' and its inverse, row by row */
     double matrix[AREA], vectors[AREA], spare[AREA], values[FAB_MAX_RANK];
     float gram[AREA], turned[CHUNK * FAB_MAX_RANK], lengths[CHUNK];
@@ -66,41 +71,42 @@ static gboolean factor_blocks(Solver *s)
     return LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'L', 'N', size, s->inverse, size) == 0;
 }
 
-/* From M, in `matrix`, to the background. Returns how far the reach moved, or NAN. */
-static double update_background(Solver *s, FabBackground *background)
+/* From M, in `matrix`, to the background. */
+static gboolean update_background(Solver *s, FabBackground *background)
 {
     const int size = s->size;
-    double moved = 0;
 
     transform(s, s->root, s->matrix);
     if (!fab_symmetric_eigen(size, s->matrix, s->values))
-        return NAN;
+        return FALSE;
     for (int k = 0; k < size; k++) {
-        float reach = (float)(s->lambda * MAX(s->values[k], 1e-12 * s->values[size - 1]) + 1e-12);
-        moved = MAX(moved, fabs(reach - background->reach[k]) / (reach + 1e-3));
-        background->reach[k] = reach;
+        background->reach[k] =
+            (float)(s->lambda * MAX(s->values[k], 1e-12 * s->values[size - 1]) + 1e-12);
         for (int i = 0; i < size; i++)
             background->basis[i * size + k] = (float)s->matrix[k * size + i];
     }
     background->size = size;
-    return moved;
+    return TRUE;
 }
 
-/* From the background to M = sqrt(W W'), in `matrix`. */
-static gboolean update_weights(Solver *s, const FabBackground *background)
+/* From the background to M = sqrt(W W'), in `matrix`, and its objective. */
+static gboolean update_weights(Solver *s, const FabBackground *background, double slack)
 {
     const int size = s->size;
 
+    s->objective = 0;
     memset(s->gram, 0, sizeof(float) * size * size);
     for (int first = 0; first < s->count; first += CHUNK) {
         int count = MIN(CHUNK, s->count - first);
         fab_background_split(background, s->blocks + (gsize)first * size, count, s->turned,
                              s->lengths);
-        for (int i = 0; i < count; i++)
+        for (int i = 0; i < count; i++) {
+            s->objective += s->lambda * s->lengths[i];
 #pragma omp simd
             for (int k = 0; k < size; k++)
                 s->turned[i * size + k] *=
                     background->reach[k] / (s->lengths[i] + background->reach[k]);
+        }
         fab_multiply_transposed(size, count, size, s->turned, s->turned, s->gram, s->gram);
     }
     for (int k = 0; k < size * size; k++) {
@@ -111,27 +117,38 @@ static gboolean update_weights(Solver *s, const FabBackground *background)
     transform(s, s->inverse, s->vectors);
     if (!fab_symmetric_eigen(size, s->vectors, s->values))
         return FALSE;
-    for (int k = 0; k < size; k++)
-        s->values[k] = sqrt(MAX(s->values[k], 0)) + LEAST_SINGULAR_VALUE;
+    const double least = slack * sqrt(MAX(s->values[size - 1], 0));
+    for (int k = 0; k < size; k++) {
+        double singular = sqrt(MAX(s->values[k], 0));
+        s->objective += singular;
+        s->values[k] = MAX(singular, least) + LEAST_SINGULAR_VALUE;
+    }
     fab_symmetric_compose(size, s->vectors, s->values, s->matrix);
     return TRUE;
 }
 
 static gboolean iterate(Solver *s, FabBackground *background, int rounds)
 {
-    double moved = 1;
+    double slack = MIN(1, LAST_SLACK / pow(SLACK_DECAY, rounds - 1)), before = 0;
 
     if (!factor_blocks(s))
         return FALSE;
     if (background->size != s->size) {
         for (int k = 0; k < s->size * s->size; k++)
             s->matrix[k] = k % (s->size + 1) == 0;
-        *background = (FabBackground){0};
-        moved += update_background(s, background);
+        if (!update_background(s, background))
+            return FALSE;
     }
-    for (int round = 0; round < rounds && moved > SETTLED; round++)
-        moved = update_weights(s, background) ? update_background(s, background) : NAN;
-    return !isnan(moved);
+    for (int round = 0; round < rounds; round++) {
+        if (!update_weights(s, background, slack) || !isfinite(s->objective) ||
+            !update_background(s, background))
+            return FALSE;
+        if (fabs(s->objective - before) <= SETTLED * s->objective && slack < LEAST_SINGULAR_VALUE)
+            break;
+        before = s->objective;
+        slack *= SLACK_DECAY;
+    }
+    return TRUE;
 }
 
 gboolean fab_background_fit(FabBackground *background, const float *blocks, int count, int size,

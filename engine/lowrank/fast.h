@@ -20,8 +20,8 @@ typedef struct {
     float reach[FAB_MAX_RANK];
 } FabBackground;
 
-/* Starts from `background` if it has this size, and otherwise from L = I. Stops when the reach
- * settles, or after `rounds`. `blocks` has a row for each block. */
+/* Starts from `background` if it has this size, and otherwise from L = I. Stops when the
+ * objective settles, or after `rounds`. `blocks` has a row for each block. */
 gboolean fab_background_fit(FabBackground *background, const float *blocks, int count, int size,
                             double lambda, int rounds, FabScratch *scratch, GError **error);
 
