@@ -1,4 +1,6 @@
 /* The paper's own saliency: all the features of all one frame's blocks, as one matrix X. */
+#include "paint-raw.h"
+
 #include "engine/base/error.h"
 #include "engine/base/numbers.h"
 #include "engine/lowrank/alm.h"
@@ -7,53 +9,62 @@
 #include <cblas.h>
 #include <math.h>
 
-#define SIZE (FAB_LEVEL_FEATURES(FAB_FINE) + FAB_LEVEL_FEATURES(FAB_COARSE))
+#define SIZE FAB_RAW_FEATURES
+#define LEAST_BLOCKS 4 /* among fewer, none can stand out */
 #define MOST_ROUNDS 200
 
 typedef struct {
-    const FabFeatures *features;
-    FabMap grid; /* a value for each block */
-    int count;   /* of the blocks on the cloth */
+    int count; /* of the blocks on the cloth */
     float *blocks, *turned, *lengths;
 } Matrix;
 
-static gboolean is_cloth(const Matrix *m, int block)
+/* A place for each block, on the cloth or not. */
+static FabMap grid_of(const FabFeatures *features)
 {
-    const int side = m->features->block_size;
-    return fab_cell(&m->features->cells, block % m->grid.width * side / FAB_CELL,
-                    block / m->grid.width * side / FAB_CELL)
-        ->cloth;
+    return (FabMap){fab_divide_up(features->cells.box.width, features->block_size),
+                    fab_divide_up(features->cells.box.height, features->block_size)};
 }
 
-/* Centred, and with a mean length of 1. */
-static void gather(Matrix *m)
+static gboolean is_cloth(const FabFeatures *features, int x, int y)
 {
-    const int side = m->features->block_size;
-    float mean[SIZE] = {0}, length = 1e-12F, *to = m->blocks;
+    const int side = features->block_size;
+    return fab_cell(&features->cells, x * side / FAB_CELL, y * side / FAB_CELL)->cloth;
+}
 
-    for (int block = 0; block < m->grid.width * m->grid.height; block++)
-        for (int level = 0; level < FAB_LEVELS && is_cloth(m, block); level++) {
-            const int scale = FAB_LEVEL_SCALE(level);
-            memcpy(to,
-                   fab_tensor_at(&m->features->levels[level], block % m->grid.width * side / scale,
-                                 block / m->grid.width * side / scale),
-                   sizeof(float) * FAB_LEVEL_FEATURES(level));
-            to += FAB_LEVEL_FEATURES(level);
-        }
-    m->count = (int)((to - m->blocks) / SIZE);
-    for (float *block = m->blocks; block < to; block += SIZE)
-        cblas_saxpy(SIZE, 1.0F / m->count, block, 1, mean, 1);
-    for (float *block = m->blocks; block < to; block += SIZE) {
+int fab_raw_gather(const FabFeatures *features, float *blocks)
+{
+    const FabMap grid = grid_of(features);
+    float mean[SIZE] = {0}, length = 1e-12F, *to = blocks;
+
+    for (int y = 0; y < grid.height; y++)
+        for (int x = 0; x < grid.width; x++)
+            for (int level = 0; level < FAB_LEVELS && is_cloth(features, x, y); level++) {
+                const int side = features->block_size, scale = FAB_LEVEL_SCALE(level);
+                memcpy(to,
+                       fab_tensor_at(&features->levels[level], x * side / scale, y * side / scale),
+                       sizeof(float) * FAB_LEVEL_FEATURES(level));
+                to += FAB_LEVEL_FEATURES(level);
+            }
+    const int count = (int)((to - blocks) / SIZE);
+    for (float *block = blocks; block < to; block += SIZE)
+        cblas_saxpy(SIZE, 1.0F / count, block, 1, mean, 1);
+    for (float *block = blocks; block < to; block += SIZE) {
         cblas_saxpy(SIZE, -1, mean, 1, block, 1);
-        length += cblas_snrm2(SIZE, block, 1) / m->count;
+        length += cblas_snrm2(SIZE, block, 1) / count;
     }
-    for (float *block = m->blocks; block < to; block += SIZE)
+    for (float *block = blocks; block < to; block += SIZE)
         cblas_sscal(SIZE, 1 / length, block, 1);
+    return count;
+}
+
+double fab_raw_lambda(double setting, int count)
+{
+    return setting * sqrt((double)SIZE / count);
 }
 
 static gboolean solve(const Matrix *m, const FabDecomposerSettings *settings, GError **error)
 {
-    const double lambda = settings->lambda * sqrt((double)SIZE / m->count);
+    const double lambda = fab_raw_lambda(settings->lambda, m->count);
     g_auto(FabScratch) scratch = {0};
     FabBackground background = {0};
 
@@ -84,18 +95,17 @@ gboolean fab_saliency_paint_raw(FabSaliency *saliency, const FabFeatures *featur
 {
     const int side = features->block_size;
     const FabMap *out = &saliency->map;
-    Matrix m = {
-        features,
-        {fab_divide_up(saliency->cloth.width, side), fab_divide_up(saliency->cloth.height, side)}};
-    const gsize total = (gsize)m.grid.width * m.grid.height;
+    FabMap grid = grid_of(features);
+    Matrix m;
+    const gsize total = (gsize)grid.width * grid.height;
     float mean = 1e-12F;
 
     m.blocks = fab_scratch_floats(scratch, total * (2 * SIZE + 2));
     m.turned = m.blocks + total * SIZE;
     m.lengths = m.turned + total * SIZE;
-    m.grid.values = m.lengths + total;
-    gather(&m);
-    if (m.count == 0) {
+    grid.values = m.lengths + total;
+    m.count = fab_raw_gather(features, m.blocks);
+    if (m.count < LEAST_BLOCKS) {
         saliency->verdict = FAB_VERDICT_TOO_SMALL;
         saliency->cloth = (FabBox){0};
         return TRUE;
@@ -103,15 +113,17 @@ gboolean fab_saliency_paint_raw(FabSaliency *saliency, const FabFeatures *featur
     if (!solve(&m, settings, error))
         return FALSE;
     for (int block = 0, i = 0; block < (int)total; block++) {
-        m.grid.values[block] = is_cloth(&m, block) ? fab_square(m.lengths[i++]) : 0;
-        mean += m.grid.values[block] / m.count;
+        grid.values[block] = is_cloth(features, block % grid.width, block / grid.width)
+                                 ? fab_square(m.lengths[i++])
+                                 : 0;
+        mean += grid.values[block] / m.count;
     }
     for (int y = 0; y < out->height; y++) {
         float *row = fab_map_row(out, y);
         FAB_CPU_PICK(fab_map_rows)
-            ->smooth(&m.grid, MIN(y * FAB_BLOCK / side, m.grid.height - 1), m.lengths);
+            ->smooth(&grid, MIN(y * FAB_BLOCK / side, grid.height - 1), m.lengths);
         for (int x = 0; x < out->width; x++)
-            row[x] = m.lengths[MIN(x * FAB_BLOCK / side, m.grid.width - 1)] / mean;
+            row[x] = m.lengths[MIN(x * FAB_BLOCK / side, grid.width - 1)] / mean;
         fab_clear_off_cloth(&features->cells, FAB_BLOCK, y, out->width, row);
     }
     return TRUE;
