@@ -1,0 +1,31 @@
+/* The network as layers.h defines it: one layer at a time, in doubles, with no tricks. */
+#pragma once
+
+#include "engine/base/random.h"
+#include "engine/network/layers.h"
+#include "engine/network/tensor.h"
+
+typedef struct {
+    int width, height, channels;
+    double *values;
+} Plane;
+
+static inline double *plane_at(const Plane *plane, int x, int y)
+{
+    return plane->values + ((gsize)y * plane->width + x) * plane->channels;
+}
+
+typedef struct {
+    Plane layers[FAB_MAX_LAYERS];
+} Planes;
+
+Planes run_plainly(const FabModel *model, const FabTensor *image);
+void planes_clear(Planes *planes);
+
+/* Random layers, wired in any way that a model's file may hold. */
+FabNetwork random_network(FabRandom *random);
+
+/* Random weights and biases that keep the features near 1. */
+FabModel *random_model(const FabNetwork *network, FabRandom *random);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Planes, planes_clear)

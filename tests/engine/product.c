@@ -1,0 +1,89 @@
+/* The matrix product against its definition. */
+#include "compare.h"
+
+#include "engine/base/product.h"
+
+static double sum_at(const FabProduct *p, const float *add, int row, int column)
+{
+    double sum = (p->bias ? p->bias[column] : 0) + (add ? add[row * p->columns + column] : 0);
+    for (int run = 0; run < p->runs; run++)
+        for (int k = 0; k < p->depth; k++)
+            sum += (double)p->a[run * p->a_run + row * p->a_row + k * p->a_step] *
+                   p->b[run * p->b_run + k * p->columns + column];
+    return sum;
+}
+
+static double result_at(const FabProduct *p, const float *add, float before, int row, int column)
+{
+    if (p->finish == FAB_FINISH_STORE)
+        return sum_at(p, add, row, column);
+    if (p->finish == FAB_FINISH_RELU)
+        return fmax(0, sum_at(p, add, row, column));
+    return fmax(p->finish == FAB_FINISH_POOL_FIRST ? 0 : before,
+                fmax(sum_at(p, add, 2 * row, column), sum_at(p, add, 2 * row + 1, column)));
+}
+
+START_TEST(product_matches_its_definition)
+{
+    fab_cpu_force(_i);
+    for (int trial = 0; trial < 200; trial++) {
+        FabRandom random = fab_random_stream(1, trial);
+        const int pooling = trial % 4 >= FAB_FINISH_POOL_FIRST ? 2 : 1;
+        const int rows = random_between(&random, 1, 29);
+        FabProduct p = {.rows = rows * pooling, .finish = trial % 4};
+
+        p.columns = FAB_PRODUCT_COLUMNS * random_between(&random, 1, 3);
+        p.runs = random_between(&random, 1, 4);
+        p.depth = random_between(&random, 1, 20);
+        p.a_run = random_between(&random, 0, 50);
+        p.a_row = random_between(&random, 1, 24);
+        p.a_step = random_between(&random, 1, 5);
+        p.b_run = p.depth * p.columns + random_between(&random, 0, 9);
+
+        g_autofree float *a =
+            random_floats(&random, (p.runs - 1) * p.a_run + (p.rows - 1) * p.a_row +
+                                       (p.depth - 1) * p.a_step + 1);
+        g_autofree float *b = random_floats(&random, (p.runs - 1) * p.b_run + p.depth * p.columns);
+        g_autofree float *bias = random_floats(&random, p.columns);
+        g_autofree float *before = random_floats(&random, p.rows * p.columns);
+        g_autofree float *c = g_memdup2(before, sizeof(float) * rows * p.columns);
+        const float *add = fab_chance(&random, 0.6F) ? before : NULL;
+
+        p.a = a;
+        p.b = b;
+        p.c = c;
+        p.bias = fab_chance(&random, 0.5F) ? bias : NULL;
+        p.add = add && pooling == 1 && fab_chance(&random, 0.5F) ? c : add;
+        fab_multiply(&p);
+        for (int i = 0; i < rows * p.columns; i++)
+            assert_near(c[i], result_at(&p, add, before[i], i / p.columns, i % p.columns), 1e-4);
+    }
+}
+END_TEST
+
+START_TEST(shorthands_multiply_plain_and_transposed_matrices)
+{
+    const float a[] = {1, 2, 3, 4, 5, 6};
+    float b[3][FAB_PRODUCT_COLUMNS] = {{1}, {10}, {100}}, c[2][FAB_PRODUCT_COLUMNS];
+
+    fab_multiply_plain(2, 3, FAB_PRODUCT_COLUMNS, a, (float *)b, NULL, (float *)c);
+    ck_assert(c[0][0] == 321 && c[1][0] == 654);
+    fab_multiply_transposed(2, 3, FAB_PRODUCT_COLUMNS, a, (float *)b, (float *)c, (float *)c);
+    ck_assert(c[0][0] == 321 + 531 && c[1][0] == 654 + 642);
+}
+END_TEST
+
+START_TEST(the_environment_picks_the_level)
+{
+    const char *const names[] = {"baseline", "avx2", "avx512"};
+    g_setenv("FABRICINSPECT_CPU", names[_i], TRUE);
+    ck_assert_int_eq(fab_cpu_level(), _i);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_test_at_each_level(tests, product_matches_its_definition);
+    tcase_add_test(tests, shorthands_multiply_plain_and_transposed_matrices);
+    add_test_at_each_level(tests, the_environment_picks_the_level);
+}
