@@ -47,10 +47,10 @@ gboolean fab_simulator_plant_list(FabSimulator *simulator, const char *list, GEr
 
 static gboolean write_flaw(FabTruth *truth, const FabFlaw *flaw, GError **error)
 {
-    g_autofree char *line =
-        g_strdup_printf("{\"record\":\"flaw\",\"kind\":\"%s\",\"x\":%d,\"y\":%" G_GINT64_FORMAT
-                        ",\"width\":%d,\"height\":%d}",
-                        kinds[flaw->kind], flaw->x, flaw->y, flaw->width, flaw->height);
+    g_autofree char *line = g_strdup_printf(
+        "{\"record\":\"flaw\",\"kind\":\"%s\",\"x\":%d,\"y\":%" G_GINT64_FORMAT
+        ",\"width\":%d,\"height\":%d,\"version\":%d}",
+        kinds[flaw->kind], flaw->x, flaw->y, flaw->width, flaw->height, FAB_LOG_VERSION);
 
     return fab_frame_log_write_record(truth->file, line, error);
 }
@@ -58,9 +58,10 @@ static gboolean write_flaw(FabTruth *truth, const FabFlaw *flaw, GError **error)
 gboolean fab_truth_write(FabTruth *truth, FabSimulator *simulator, guint64 number, gint64 top,
                          int height, gboolean dropped, GError **error)
 {
-    g_autofree char *line = g_strdup_printf("{\"record\":\"view\",\"number\":%" G_GUINT64_FORMAT
-                                            ",\"top\":%" G_GINT64_FORMAT ",\"dropped\":%s}",
-                                            number, top, dropped ? "true" : "false");
+    g_autofree char *line =
+        g_strdup_printf("{\"record\":\"view\",\"number\":%" G_GUINT64_FORMAT
+                        ",\"top\":%" G_GINT64_FORMAT ",\"dropped\":%s,\"version\":%d}",
+                        number, top, dropped ? "true" : "false", FAB_LOG_VERSION);
     gint64 seen = truth->rows;
 
     truth->rows = MAX(seen, top + height);
