@@ -6,6 +6,8 @@
 
 /* Newton's step can circle for ever. It is halved each time this many have not settled. */
 #define PATIENCE 25
+/* A second resting place with less than this times the contrast is no better than the first. */
+#define LEAST_GAIN 1.001
 
 /* The paper's w - μ [E{z g(y)} - βw] / [E{g'(y)} - β], times |E{g'(y)} - β|. That factor avoids
  * the division, and lets clear components outweigh vague ones when they are decorrelated. */
@@ -41,6 +43,64 @@ static void find_together(FabIcaSearch *search)
             newton_step(search, i, next.at[i]);
         next = fab_ica_orthogonalise(&next);
         search->converged = move(search, &next, next.rows);
+    }
+}
+
+/* (E{g'(y)} - β)², which is 0 for a Gaussian. */
+static double contrast(const FabIcaSearch *search, const double *w)
+{
+    FabIcaMeans means;
+    FAB_CPU_PICK(fab_ica_sums)->expect(search->white, w, search->settings->nonlinearity, &means);
+    return pow(means.slope - fab_ica_dot(w, means.g_z, search->w.columns), 2);
+}
+
+static double measure_contrasts(const FabIcaSearch *search, double *each)
+{
+    double total = 0;
+    for (int i = 0; i < search->w.rows; i++)
+        total += each[i] = contrast(search, search->w.at[i]);
+    return total;
+}
+
+/* Turns by 45° the pair of rows that gains most contrast from it, if any does. */
+static gboolean turn_a_pair(FabIcaSearch *search, const double *contrasts)
+{
+    const FabIcaMatrix w = search->w;
+    double most = 0;
+
+    for (int i = 0; i < w.rows; i++)
+        for (int j = 0; j < i; j++) {
+            if ((search->gaussian >> i) & (search->gaussian >> j) & 1)
+                continue;
+            FabIcaMatrix turned = w;
+            for (int k = 0; k < w.columns; k++) {
+                turned.at[i][k] = (w.at[i][k] + w.at[j][k]) / G_SQRT2;
+                turned.at[j][k] = (w.at[i][k] - w.at[j][k]) / G_SQRT2;
+            }
+            double gain = contrast(search, turned.at[i]) + contrast(search, turned.at[j]) -
+                          contrasts[i] - contrasts[j];
+            if (gain > most) {
+                most = gain;
+                search->w = turned;
+            }
+        }
+    return most > 0;
+}
+
+/* Newton's iteration also comes to rest midway between two sources. */
+static void leave_saddles(FabIcaSearch *search)
+{
+    double contrasts[FAB_ICA_MAX_INPUTS], total = measure_contrasts(search, contrasts);
+    FabIcaSearch trial = *search;
+
+    while (trial.converged && turn_a_pair(&trial, contrasts)) {
+        trial.converged = FALSE;
+        find_together(&trial);
+        double reached = measure_contrasts(&trial, contrasts);
+        if (reached < LEAST_GAIN * total)
+            return;
+        total = reached;
+        *search = trial;
     }
 }
 
@@ -83,8 +143,11 @@ static void find_one_by_one(FabIcaSearch *search)
 void fab_ica_fastica(FabIcaSearch *search)
 {
     search->w = fab_ica_orthogonalise(&search->w);
-    if (search->settings->deflation)
+    if (search->settings->deflation) {
         find_one_by_one(search);
-    else
-        find_together(search);
+        return;
+    }
+    find_together(search);
+    if (!search->resumed)
+        leave_saddles(search);
 }

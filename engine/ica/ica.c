@@ -81,7 +81,7 @@ void fab_ica_solve(FabIca *ica, const FabIcaSignals *signals, const FabIcaSettin
     FabIcaMatrix start = resumes ? fab_ica_times_transpose(&last->unmixing, &whitening.colour)
                                  : random_turn(count, settings->seed);
     normalise_rows(&start);
-    FabIcaSearch search = {&white, settings, fab_ica_orthogonalise(&start)};
+    FabIcaSearch search = {&white, settings, fab_ica_orthogonalise(&start), resumes};
     run_search(&search);
     if (resumes)
         fab_ica_arrange_like(&search, &start, last->gaussian);

@@ -7,6 +7,7 @@ typedef struct {
     const FabIcaSignals *white;
     const FabIcaSettings *settings;
     FabIcaMatrix w;
+    gboolean resumed; /* from an earlier solution, which it should stay near */
     double kurtosis[FAB_ICA_MAX_INPUTS];
     guint32 gaussian;
     int iterations;

@@ -81,6 +81,17 @@ START_TEST(each_form_of_fastica_separates)
     assert_separates(settings);
 }
 
+/* A start near the point midway between two sources moves too little for this tolerance. */
+START_TEST(fastica_does_not_stop_at_a_saddle)
+{
+    FabIcaSettings settings = by(FAB_ICA_FASTICA);
+    settings.nonlinearity = _i;
+    settings.tolerance = 0.05;
+    mix("ff", 2);
+    for (; settings.seed < 200; settings.seed++)
+        assert_separates(settings);
+}
+
 START_TEST(plain_infomax_cannot_separate_flat_sources)
 {
     mix("fff", 3);
@@ -209,6 +220,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, separates_from_two_to_sixteen_inputs, 0, 4);
     tcase_add_loop_test(tests, each_form_of_fastica_separates, 0, 6);
+    tcase_add_loop_test(tests, fastica_does_not_stop_at_a_saddle, 0, 3);
     tcase_add_test(tests, plain_infomax_cannot_separate_flat_sources);
     tcase_add_loop_test(tests, the_fixed_step_ends_where_the_default_does, 1, 4);
     tcase_add_loop_test(tests, says_when_it_has_not_converged, 0, 4);
