@@ -12,6 +12,11 @@
 #define MOST_SLACK 8
 #define STRANGE 16
 #define FADED 0.6
+#define GONE 0.25
+/* The mean moves by this much when the variance all came from a tenth of the picture. */
+#define LARGE_SHIFT (1.0 / 9)
+
+#define TRACE_HASTE 10 /* times the rate of adaptation */
 
 typedef struct {
     float tiles[FAB_TILES];
@@ -50,6 +55,7 @@ void fab_familiar_start(FabFamiliar *familiar, const FabIcaSignals *samples,
 {
     Power powers[FAB_ICA_MAX_INPUTS];
 
+    memcpy(familiar->centre, familiar->means, sizeof familiar->centre);
     measure(familiar, samples, unmixing, powers);
     for (int i = 0; i < samples->count; i++) {
         familiar->slack[i] = LEAST_SLACK;
@@ -88,22 +94,86 @@ gboolean fab_familiar_sift(FabFamiliar *familiar, const FabIcaSignals *samples,
     return TRUE;
 }
 
-gboolean fab_familiar_follow(FabFamiliar *familiar, const FabIcaSignals *samples,
-                             const FabIcaMatrix *unmixing, double rate)
+static double power_in(const FabFamiliar *familiar, const double *row,
+                       const FabIcaMatrix *covariance)
 {
-    double means[FAB_ICA_MAX_INPUTS];
+    return fab_ica_covariance(row, row, covariance) /
+           fmax(fab_ica_covariance(row, row, &familiar->covariance), G_MINDOUBLE);
+}
+
+static gboolean is_shifted(const FabFamiliar *familiar, const double *row, const double *shifts)
+{
+    return pow(fab_ica_dot(row, shifts, familiar->covariance.rows), 2) >
+           LARGE_SHIFT * fab_ica_covariance(row, row, &familiar->covariance);
+}
+
+/* What has gone took its variance with it: from a component, or the way that the mean moved. */
+gboolean fab_familiar_has_lost(const FabFamiliar *familiar, const FabIcaSignals *samples,
+                               const FabIcaMatrix *unmixing, int best)
+{
+    double shifts[FAB_ICA_MAX_INPUTS], along[FAB_ICA_MAX_INPUTS] = {0};
     FabIcaMatrix covariance;
+
+    FAB_CPU_PICK(fab_ica_sums)->covary(samples, shifts, &covariance);
+    for (int j = 0; j < samples->count; j++)
+        shifts[j] -= familiar->centre[j];
+
+    double power = power_in(familiar, unmixing->at[best], &covariance);
+    if (power > FADED && power < 1 / FADED && !is_shifted(familiar, unmixing->at[best], shifts))
+        return FALSE;
+
+    FabIcaWhitening whitening = fab_ica_whitening(&familiar->covariance, samples->rounding);
+    for (int i = 0; i < whitening.rank; i++) {
+        const double *row = whitening.whiten.at[i];
+        double shift = fab_ica_dot(row, shifts, samples->count);
+        for (int j = 0; j < samples->count; j++)
+            along[j] += shift * row[j];
+    }
+    for (int i = 0; i <= unmixing->rows; i++) {
+        const double *row = i < unmixing->rows ? unmixing->at[i] : along;
+        if (is_shifted(familiar, row, shifts) && power_in(familiar, row, &covariance) < GONE)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Beside a defect, a trace of the print in its component was too faint to matter. Alone, it looks
+ * like a defect itself. */
+static void remove_traces(FabIcaMatrix *unmixing, const double *powers,
+                          const FabIcaMatrix *covariance, double rate)
+{
+    for (int i = 0; i < unmixing->rows; i++)
+        for (int j = 0; j < unmixing->rows; j++) {
+            if (powers[i] > GONE || powers[j] < FADED)
+                continue;
+            const double *other = unmixing->at[j];
+            double trace = fab_ica_covariance(unmixing->at[i], other, covariance) /
+                           fab_ica_covariance(other, other, covariance);
+            for (int k = 0; k < unmixing->columns; k++)
+                unmixing->at[i][k] -= rate * trace * other[k];
+        }
+}
+
+gboolean fab_familiar_follow(FabFamiliar *familiar, const FabIcaSignals *samples,
+                             FabIcaMatrix *unmixing, double rate)
+{
+    double means[FAB_ICA_MAX_INPUTS], powers[FAB_ICA_MAX_INPUTS];
+    FabIcaMatrix covariance;
+    gboolean faded = FALSE;
 
     FAB_CPU_PICK(fab_ica_sums)->covary(samples, means, &covariance);
     for (int i = 0; i < samples->count; i++)
         familiar->means[i] += rate * (means[i] - familiar->means[i]);
     for (int i = 0; i < unmixing->rows; i++) {
-        const double *row = unmixing->at[i];
-        if (fab_ica_covariance(row, row, &covariance) <
-            FADED * fab_ica_covariance(row, row, &familiar->covariance))
-            return FALSE;
+        powers[i] = power_in(familiar, unmixing->at[i], &covariance);
+        faded |= powers[i] < FADED;
+    }
+    if (faded) {
+        remove_traces(unmixing, powers, &covariance, fmin(1, TRACE_HASTE * rate));
+        return FALSE;
     }
     fab_ica_scale(&familiar->covariance, 1 - rate);
     fab_ica_add(&familiar->covariance, rate, &covariance);
+    memcpy(familiar->centre, familiar->means, sizeof familiar->centre);
     return TRUE;
 }

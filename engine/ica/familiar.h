@@ -7,6 +7,7 @@
 typedef struct {
     double means[FAB_ICA_MAX_INPUTS];
     FabIcaMatrix covariance;
+    double centre[FAB_ICA_MAX_INPUTS]; /* the means when the covariance last moved */
     /* How many times the usual power a tile may have in each component, as a print is uneven. */
     double slack[FAB_ICA_MAX_INPUTS];
     FabScratch projected, kept;
@@ -21,7 +22,14 @@ void fab_familiar_start(FabFamiliar *familiar, const FabIcaSignals *samples,
 gboolean fab_familiar_sift(FabFamiliar *familiar, const FabIcaSignals *samples,
                            const FabIcaMatrix *unmixing, FabIcaSignals *kept);
 
+/* Whether a component lived on something that has gone, and that was too large for a defect: the
+ * black half of a camera's first frame, or the machine before the cloth came in. What leaves
+ * the component `best` as it was does not count, such as a gap in a print. */
+gboolean fab_familiar_has_lost(const FabFamiliar *familiar, const FabIcaSignals *samples,
+                               const FabIcaMatrix *unmixing, int best);
+
 /* Moves by the share `rate` towards the samples. If a component has faded from them, they say
- * nothing of its direction: then only the means move, and this returns FALSE. */
+ * nothing of its source: then the means move, that row of `unmixing` is rid of the components
+ * that remain, and this returns FALSE. */
 gboolean fab_familiar_follow(FabFamiliar *familiar, const FabIcaSignals *samples,
-                             const FabIcaMatrix *unmixing, double rate);
+                             FabIcaMatrix *unmixing, double rate);

@@ -15,6 +15,7 @@
 #define LATER_ITERATIONS 30     /* bounds a frame's time */
 #define DARK (1.0 / 32)         /* of white */
 #define STRANGE_FRAMES 25       /* in a row, before it counts as another cloth */
+#define MUCH_BARE 0.1           /* a solution found on such a picture serves until cloth comes */
 #define LIKENESS 0.8            /* the correlation at which a component is still the same one */
 
 /* White is this many standard deviations from mid-grey: the first frame's peak, within limits. */
@@ -35,6 +36,7 @@ struct FabSeparator {
     FabFamiliar familiar;
     FabLevels levels[FAB_ICA_MAX_INPUTS];
     double spreads[FAB_ICA_MAX_INPUTS], headrooms[FAB_ICA_MAX_INPUTS];
+    double bare; /* in the frame that it started on */
     int patience, strange_frames;
 };
 
@@ -78,6 +80,23 @@ static gboolean is_blank(const FabSeparator *self)
                means[i] + sqrt(fabs(covariance.at[i][i])) > levels->black + DARK * levels->white;
     }
     return !lit || fab_ica_whitening(&covariance, self->samples.rounding).rank == 0;
+}
+
+/* The share of the picture that is dark or burnt out in every input, and so is hardly cloth. */
+static double bare_share(const FabSeparator *self)
+{
+    int bare = 0;
+    for (int t = 0; t < self->samples.length; t++) {
+        gboolean dark = TRUE, burnt = TRUE;
+        for (int i = 0; i < self->samples.count; i++) {
+            const FabLevels *levels = &self->levels[i];
+            double light = self->samples.at[i][t] - levels->black, margin = DARK * levels->white;
+            dark &= levels->chroma || light < margin;
+            burnt &= levels->chroma || light > levels->white - 2 * levels->black - margin;
+        }
+        bare += dark || burnt;
+    }
+    return (double)bare / self->samples.length;
 }
 
 static double spread_of(const FabSeparator *self, const double *row)
@@ -156,6 +175,7 @@ static void start(FabSeparator *self, const FabIcaSettings *settings, const FabS
     separation->restarted = TRUE;
     self->patience = self->strange_frames = 0;
     sample_tiles(self, settings);
+    self->bare = bare_share(self);
     fab_familiar_start(&self->familiar, &self->samples, &solution->unmixing);
 }
 
@@ -186,12 +206,15 @@ static void follow(FabSeparator *self, const FabSeparatorSettings *settings)
 {
     FabIcaSolution *held = &self->separation.solution;
     FabIcaSignals kept;
+    gboolean lost = (self->bare > MUCH_BARE && bare_share(self) < self->bare / 2) ||
+                    fab_familiar_has_lost(&self->familiar, &self->samples, &held->unmixing,
+                                          self->separation.best);
 
     /* A young solution is given up sooner: the camera may still have been finding its exposure. */
-    if (!fab_familiar_sift(&self->familiar, &self->samples, &held->unmixing, &kept)) {
+    if (lost || !fab_familiar_sift(&self->familiar, &self->samples, &held->unmixing, &kept)) {
         FabSeparation last = self->separation;
         if (++self->strange_frames > self->patience)
-            start(self, &settings->ica, &last);
+            start(self, &settings->ica, lost ? NULL : &last);
         return;
     }
     self->strange_frames = 0;

@@ -47,6 +47,16 @@ static const FabSeparation *take_print(int top)
     return take(&image, 1);
 }
 
+/* As take_print(), but the first rows show no cloth. */
+static const FabSeparation *take_covered(int top, int rows, int level)
+{
+    g_free(frame);
+    frame = print_render(&print, top);
+    memset(frame, level, (gsize)3 * SIDE * rows);
+    FabImage image = rgb_image(frame, SIDE, SIDE);
+    return take(&image, 1);
+}
+
 static double mean_over(const guint8 *pixels, int left, int top, int side)
 {
     double sum = 0;
@@ -157,6 +167,54 @@ START_TEST(darkness_teaches_nothing_and_stays_dark)
     ck_assert_double_eq_tol(again->solution.means[0], lit.solution.means[0], 0.01);
 }
 
+static const struct {
+    int rows, level, frames;
+} openings[] = {
+    {SIDE / 2, 0, 1}, {SIDE / 2, 255, 1}, {SIDE / 2, 90, 1}, {SIDE - 16, 0, 1},
+    {6, 0, 1},        {SIDE, 4, 20},      {SIDE, 4, 150},
+};
+
+/* A first frame that is cut short, or cloth that comes into view over so many frames. */
+START_TEST(a_poor_start_does_not_last)
+{
+    static guint8 expected[PIXELS];
+    int best = take_print(0)->best, frames = openings[_i].frames;
+    memcpy(expected, drawn[best], PIXELS);
+
+    fab_separator_reset(separator, NULL);
+    for (int n = 0; n < frames + 40; n++)
+        take_covered(40 * n, openings[_i].rows * MAX(frames - n, 0) / frames, openings[_i].level);
+    best = take_print(0)->best;
+    ck_assert_double_gt(correlation(drawn[best], expected, PIXELS), 0.95);
+}
+
+START_TEST(a_stain_in_the_first_frame_comes_back_as_it_was)
+{
+    static guint8 first[PIXELS];
+    print.inks = _i % 2;
+    print.mark = _i / 2 ? (Mark){64, 64, 15, GRASS} : (Mark){64, 64, 15, TEA};
+    int best = take_print(0)->best;
+    memcpy(first, drawn[best], PIXELS);
+    for (int n = 1; n < 100; n++)
+        ck_assert(!take_print(SIDE * n)->restarted);
+    take_print(0);
+    ck_assert_double_gt(correlation(drawn[best], first, PIXELS), 0.95);
+    ck_assert_double_eq_tol(mean_over(drawn[best], 58, 58, 12), mean_over(first, 58, 58, 12), 8);
+}
+
+START_TEST(a_gap_in_the_print_changes_nothing)
+{
+    static guint8 first[PIXELS];
+    int best = take_print(0)->best;
+    memcpy(first, drawn[best], PIXELS);
+    for (int n = 1; n < 200; n++) {
+        print.inks = n / 50 % 2;
+        ck_assert(!take_print(40 * n)->restarted);
+    }
+    take_print(0);
+    ck_assert_double_gt(correlation(drawn[best], first, PIXELS), 0.98);
+}
+
 START_TEST(another_light_starts_a_new_solution)
 {
     for (int n = 0; n < 30; n++)
@@ -209,6 +267,9 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_best_component_shows_a_stain, 0, 12);
     tcase_add_loop_test(tests, follows_a_lamp_that_drifts_unless_frozen, 0, 2);
     tcase_add_test(tests, darkness_teaches_nothing_and_stays_dark);
+    tcase_add_loop_test(tests, a_poor_start_does_not_last, 0, G_N_ELEMENTS(openings));
+    tcase_add_loop_test(tests, a_stain_in_the_first_frame_comes_back_as_it_was, 0, 4);
+    tcase_add_test(tests, a_gap_in_the_print_changes_nothing);
     tcase_add_test(tests, another_light_starts_a_new_solution);
     tcase_add_test(tests, repeated_and_constant_inputs_give_fewer_components);
     tcase_add_loop_test(tests, any_small_size_is_safe, 0, 30);
