@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from engine import (
+from binding import (
     ALGORITHMS,
     W1,
     W2,

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from engine import W3, Array, Engine, arguments, defect_crop, index, standardise, timed
+from binding import W3, Array, Engine, arguments, defect_crop, index, standardise, timed
 from mne.preprocessing import infomax
 from picard import picard
 from sklearn.decomposition import FastICA
