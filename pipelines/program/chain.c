@@ -2,13 +2,12 @@
 
 #include "command.h"
 #include "engine/base/error.h"
-#include "feed.h"
+#include "inlet.h"
 #include "recorder.h"
 
 struct FabChain {
-    GstElement *pipeline, *inspector;
-    GstPad *input;
-    GstCaps *caps;
+    FabInlet *inlet;
+    GstElement *inspector; /* which the inlet's pipeline owns */
 };
 
 static gboolean set_property(GstElement *inspector, const char *assignment, GError **error)
@@ -77,32 +76,14 @@ static void configure(GstElement *inspector, const FabRunOptions *options, const
     set_properties(inspector, options->properties, NULL);
 }
 
-static gboolean read_bus(FabChain *chain, gboolean until_end, GError **error)
+static void announce(GstMessage *message)
 {
-    g_autoptr(GstBus) bus = gst_element_get_bus(chain->pipeline);
+    const GstStructure *fields = gst_message_get_structure(message);
 
-    for (;;) {
-        g_autoptr(GstMessage) message = gst_bus_timed_pop(bus, until_end ? GST_CLOCK_TIME_NONE : 0);
-        if (!message || GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS)
-            return TRUE;
-        if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
-            fab_error_from_message(error, message);
-            return FALSE;
-        }
-        const GstStructure *fields = gst_message_get_structure(message);
-        if (gst_message_has_name(message, "fabricinspect-notice"))
-            fab_command_warn("%s", gst_structure_get_string(fields, "detail"));
-        else if (gst_message_has_name(message, "fabricinspect-alarm"))
-            fab_command_warn("alarm: a %s defect", gst_structure_get_string(fields, "alarm"));
-    }
-}
-
-/* Something has failed, and the bus should say what. */
-static gboolean explain(FabChain *chain, const char *otherwise, GError **error)
-{
-    if (read_bus(chain, FALSE, error))
-        g_set_error(error, FAB_ERROR, FAB_ERROR_INPUT, "the inspection stopped: %s", otherwise);
-    return FALSE;
+    if (gst_message_has_name(message, "fabricinspect-notice"))
+        fab_command_warn("%s", gst_structure_get_string(fields, "detail"));
+    else if (gst_message_has_name(message, "fabricinspect-alarm"))
+        fab_command_warn("alarm: a %s defect", gst_structure_get_string(fields, "alarm"));
 }
 
 static GstElement *new_output(const FabRunOptions *options, const char *folder, gboolean live,
@@ -121,53 +102,26 @@ FabChain *fab_chain_new(const FabRunOptions *options, const char *folder, gboole
     if (!output)
         return NULL;
 
-    FabChain *chain = g_new(FabChain, 1);
-    *chain = (FabChain){gst_pipeline_new(NULL), gst_element_factory_make("fabricinspect", NULL),
-                        gst_pad_new("input", GST_PAD_SRC)};
-    configure(chain->inspector, options, folder);
-    gst_bin_add_many(GST_BIN(chain->pipeline), chain->inspector, output, NULL);
+    GstElement *pipeline = gst_pipeline_new(NULL);
+    GstElement *inspector = gst_element_factory_make("fabricinspect", NULL);
+    configure(inspector, options, folder);
+    gst_bin_add_many(GST_BIN(pipeline), inspector, output, NULL);
+    gst_element_link(inspector, output);
 
-    if (!gst_element_link(chain->inspector, output) ||
-        gst_pad_link(chain->input, chain->inspector->sinkpads->data) != GST_PAD_LINK_OK ||
-        gst_element_set_state(chain->pipeline, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) {
-        explain(chain, "it does not start", error);
-        fab_chain_free(chain);
-        return NULL;
-    }
-    gst_pad_set_active(chain->input, TRUE);
-    gst_pad_push_event(chain->input, gst_event_new_stream_start("fabric-inspect"));
-    return chain;
+    FabChain chain = {fab_inlet_open(pipeline, inspector, announce, error), inspector};
+    return chain.inlet ? g_memdup2(&chain, sizeof chain) : NULL;
 }
 
 void fab_chain_free(FabChain *chain)
 {
-    gst_element_set_state(chain->pipeline, GST_STATE_NULL);
-    gst_object_unref(chain->input);
-    gst_object_unref(chain->pipeline);
-    gst_clear_caps(&chain->caps);
+    fab_inlet_free(chain->inlet);
     g_free(chain);
-}
-
-static void follow_caps(FabChain *chain, GstCaps *caps)
-{
-    if (chain->caps && gst_caps_is_equal(chain->caps, caps))
-        return;
-    gst_pad_push_event(chain->input, gst_event_new_caps(caps));
-    if (!chain->caps) {
-        GstSegment segment;
-        gst_segment_init(&segment, GST_FORMAT_TIME);
-        gst_pad_push_event(chain->input, gst_event_new_segment(&segment));
-    }
-    gst_caps_replace(&chain->caps, caps);
 }
 
 gboolean fab_chain_inspect(FabChain *chain, GstSample *sample, GError **error)
 {
-    follow_caps(chain, gst_sample_get_caps(sample));
-    GstFlowReturn flow = gst_pad_push(chain->input, gst_buffer_ref(gst_sample_get_buffer(sample)));
-    if (flow != GST_FLOW_OK)
-        return explain(chain, gst_flow_get_name(flow), error);
-    return read_bus(chain, FALSE, error);
+    return fab_inlet_push(chain->inlet, gst_sample_get_caps(sample), gst_sample_get_buffer(sample),
+                          error);
 }
 
 void fab_chain_log(FabChain *chain, const char *json)
@@ -175,7 +129,7 @@ void fab_chain_log(FabChain *chain, const char *json)
     GstStructure *record =
         gst_structure_new("fabricinspect-record", "json", G_TYPE_STRING, json, NULL);
 
-    gst_pad_push_event(chain->input, gst_event_new_custom(GST_EVENT_CUSTOM_DOWNSTREAM, record));
+    fab_inlet_send(chain->inlet, gst_event_new_custom(GST_EVENT_CUSTOM_DOWNSTREAM, record));
 }
 
 void fab_chain_next_roll(FabChain *chain)
@@ -185,9 +139,7 @@ void fab_chain_next_roll(FabChain *chain)
 
 gboolean fab_chain_finish(FabChain *chain, GError **error)
 {
-    if (!gst_pad_push_event(chain->input, gst_event_new_eos()))
-        return explain(chain, "its files cannot be completed", error);
-    return read_bus(chain, TRUE, error);
+    return fab_inlet_finish(chain->inlet, error);
 }
 
 char *fab_chain_current_log(FabChain *chain)

@@ -1,9 +1,9 @@
 /* fabric-inspect eval: the paper's measures on labelled images. */
-#include <json-glib/json-glib.h>
 #include <math.h>
 #include <stdio.h>
 
 #include "command.h"
+#include "engine/base/json.h"
 #include "labels.h"
 #include "lanes.h"
 #include "still.h"
@@ -139,22 +139,18 @@ static void print_table(const Evaluation *evaluation)
 
 static void print_json(const Evaluation *evaluation)
 {
-    g_autoptr(JsonObject) object = json_object_new();
-    for (int m = 0; evaluation->defective > 0 && m < MEASURES; m++) {
-        JsonObject *measure = json_object_new();
-        json_object_set_double_member(measure, "mean", mean_of(evaluation, m));
-        json_object_set_double_member(measure, "deviation", deviation_of(evaluation, m));
-        json_object_set_object_member(object, measure_names[m], measure);
-    }
-    json_object_set_int_member(object, "defective", evaluation->defective);
-    json_object_set_int_member(object, "defective_reported", evaluation->reported);
-    json_object_set_int_member(object, "clean", evaluation->clean);
-    json_object_set_int_member(object, "clean_reported", evaluation->alarms);
-    json_object_set_int_member(object, "not_inspected", evaluation->not_inspected);
-
-    g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), object);
-    g_autofree char *text = json_to_string(node, FALSE);
-    puts(text);
+    g_autoptr(json_t) object = json_object();
+    for (int m = 0; evaluation->defective > 0 && m < MEASURES; m++)
+        json_object_set_new(object, measure_names[m],
+                            json_pack("{sfsf}", "mean", mean_of(evaluation, m), "deviation",
+                                      deviation_of(evaluation, m)));
+    fab_json_set(object, "defective", evaluation->defective, 0);
+    fab_json_set(object, "defective_reported", evaluation->reported, 0);
+    fab_json_set(object, "clean", evaluation->clean, 0);
+    fab_json_set(object, "clean_reported", evaluation->alarms, 0);
+    fab_json_set(object, "not_inspected", evaluation->not_inspected, 0);
+    json_dumpf(object, stdout, FAB_JSON_FLAGS);
+    putchar('\n');
 }
 
 static int evaluate(const char *folder, const FabSettings *settings, gboolean json)

@@ -1,11 +1,11 @@
 /* fabric-inspect run, on a video, a camera or a sequence. The source's pipeline may come and go;
  * the one that inspects lasts, and with it the log, the roll and the recording. */
-#include <json-glib/json-glib.h>
 #include <signal.h>
 #include <stdatomic.h>
 
 #include "chain.h"
 #include "command.h"
+#include "engine/base/json.h"
 #include "recorder.h"
 #include "run.h"
 
@@ -86,17 +86,15 @@ static gboolean follow_rolls(Run *run, GError **error)
 
 static void log_drop_out(Run *run, const char *detail)
 {
-    g_autoptr(JsonObject) object = json_object_new();
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *time = g_date_time_format_iso8601(now);
     g_autofree char *text = g_utf8_make_valid(detail, -1);
+    g_autoptr(json_t) record =
+        json_pack("{ssssss}", "record", "source-lost", "time", time, "detail", text);
+    g_autoptr(GString) json = g_string_new(NULL);
 
-    json_object_set_string_member(object, "record", "source-lost");
-    json_object_set_string_member(object, "time", time);
-    json_object_set_string_member(object, "detail", text);
-    g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), object);
-    g_autofree char *json = json_to_string(node, FALSE);
-    fab_chain_log(run->chain, json);
+    fab_json_append(json, record, 0);
+    fab_chain_log(run->chain, json->str);
 }
 
 static gboolean inspect_frame(Run *run, GstSample *sample, gboolean live, GError **error)

@@ -155,7 +155,8 @@ class Benchmark:
             "tracker": f"defecttracker ! {SINK}",
             "overlay": f"defectoverlay ! {SINK}",
             "overlay and recording": "queue max-size-buffers=2 ! defectoverlay ! jpegenc quality=80"
-            f" ! matroskamux ! filesink buffer-mode=unbuffered location={self.work}/video.mkv",
+            " ! matroskamux ! filesink buffer-mode=unbuffered async=false"
+            f" location={self.work}/video.mkv",
         }.items():
             rate = self.time(self.clip(HD), f"{chain()} ! {elements}").rate
             row(name, [rate / 1e6, f"{bare / rate - 1:.0%}"])

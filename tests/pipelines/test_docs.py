@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from tools import ROOT, inspect, run
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 COMMANDS = ["learn", "run", "report", "separate", "train", "eval"]
 
 

@@ -25,6 +25,7 @@ Result = subprocess.CompletedProcess[str]
 
 def run(*command: object, status: int = 0, **options: Any) -> Result:
     words = [str(word) for word in command]
+    options.setdefault("timeout", 600)
     result = subprocess.run(words, capture_output=True, text=True, errors="replace", **options)
     assert result.returncode == status, f"{result.returncode}: {result.stdout}{result.stderr}"
     return result
