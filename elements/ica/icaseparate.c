@@ -14,12 +14,12 @@
 #include "elements/inspect/analyser.h"
 #include "values.h"
 
-G_DEFINE_FINAL_TYPE(FabIcaSeparate, fab_ica_separate, FAB_TYPE_GATHERER)
+G_DEFINE_FINAL_TYPE(GstIcaSeparate, fab_ica_separate, FAB_TYPE_GATHERER)
 GST_ELEMENT_REGISTER_DECLARE(icaseparate)
 GST_ELEMENT_REGISTER_DEFINE(icaseparate, "icaseparate", GST_RANK_NONE, fab_ica_separate_get_type())
 
 /* Takes the text, or NULL when all is well. Each trouble is told once, as it begins. */
-static void warn(FabIcaSeparate *self, char *trouble)
+static void warn(GstIcaSeparate *self, char *trouble)
 {
     if (trouble && g_strcmp0(trouble, self->trouble) != 0)
         GST_ELEMENT_WARNING(self, STREAM, FAILED, ("%s", trouble), (NULL));
@@ -37,7 +37,7 @@ static char *trouble_with(const FabSeparation *separation, int chosen)
     return fab_separation_describe_trouble(separation);
 }
 
-static void post_state(FabIcaSeparate *self, const FabGathering *gathering,
+static void post_state(GstIcaSeparate *self, const FabGathering *gathering,
                        const FabSeparation *separation, int chosen)
 {
     const FabIcaSolution *solution = &separation->solution;
@@ -58,7 +58,7 @@ static void post_state(FabIcaSeparate *self, const FabGathering *gathering,
     fab_element_post(self, gathering->segment, gathering->set->first, fields);
 }
 
-static gboolean take_settings(FabIcaSeparate *self, FabIcaSeparateSettings *settings,
+static gboolean take_settings(GstIcaSeparate *self, FabIcaSeparateSettings *settings,
                               GError **error)
 {
     GST_OBJECT_LOCK(self);
@@ -76,7 +76,7 @@ static gboolean take_settings(FabIcaSeparate *self, FabIcaSeparateSettings *sett
     return usable;
 }
 
-static gboolean separate(FabIcaSeparate *self, const FabGathering *gathering,
+static gboolean separate(GstIcaSeparate *self, const FabGathering *gathering,
                          const FabImage *images, GError **error)
 {
     const GstVideoFrame *out = &gathering->frame;
@@ -114,7 +114,7 @@ static gboolean separate(FabIcaSeparate *self, const FabGathering *gathering,
 /* A moment that cannot be separated goes out black, and so is logged as not inspected. */
 static gboolean process(FabGatherer *gatherer, const FabGathering *gathering, GError **error)
 {
-    FabIcaSeparate *self = FAB_ICA_SEPARATE(gatherer);
+    GstIcaSeparate *self = FAB_ICA_SEPARATE(gatherer);
     const FabFrameSet *set = gathering->set;
     GstVideoFrame frames[FAB_ICA_MAX_INPUTS];
     FabImage images[FAB_ICA_MAX_INPUTS] = {0};
@@ -144,7 +144,7 @@ static gboolean process(FabGatherer *gatherer, const FabGathering *gathering, GE
 
 static int count_tiles(FabGatherer *gatherer, int sources)
 {
-    FabIcaSeparate *self = FAB_ICA_SEPARATE(gatherer);
+    GstIcaSeparate *self = FAB_ICA_SEPARATE(gatherer);
 
     GST_OBJECT_LOCK(self);
     int asked = self->given.rows ? self->given.rows : self->settings.separator.ica.components;
@@ -155,7 +155,7 @@ static int count_tiles(FabGatherer *gatherer, int sources)
 
 static void stop(FabGatherer *gatherer)
 {
-    FabIcaSeparate *self = FAB_ICA_SEPARATE(gatherer);
+    GstIcaSeparate *self = FAB_ICA_SEPARATE(gatherer);
 
     GST_OBJECT_LOCK(self);
     fab_separator_reset(self->separator, &self->given);
@@ -170,7 +170,7 @@ static void finalize(GObject *object)
     G_OBJECT_CLASS(fab_ica_separate_parent_class)->finalize(object);
 }
 
-static void fab_ica_separate_class_init(FabIcaSeparateClass *klass)
+static void fab_ica_separate_class_init(GstIcaSeparateClass *klass)
 {
     FabGathererClass *gatherer = FAB_GATHERER_CLASS(klass);
 
@@ -184,7 +184,7 @@ static void fab_ica_separate_class_init(FabIcaSeparateClass *klass)
         "Separates mixed images or colour channels into independent components", FAB_AUTHOR);
 }
 
-static void fab_ica_separate_init(FabIcaSeparate *self)
+static void fab_ica_separate_init(GstIcaSeparate *self)
 {
     fab_ica_separate_set_defaults(self);
     self->separator = fab_separator_new();

@@ -12,9 +12,9 @@ typedef struct {
     guint interval;
 } FabIcaSeparateSettings;
 
-G_DECLARE_FINAL_TYPE(FabIcaSeparate, fab_ica_separate, FAB, ICA_SEPARATE, FabGatherer)
+G_DECLARE_FINAL_TYPE(GstIcaSeparate, fab_ica_separate, FAB, ICA_SEPARATE, FabGatherer)
 
-struct _FabIcaSeparate {
+struct _GstIcaSeparate {
     FabGatherer parent;
 
     /* Under the object's lock. */
@@ -28,5 +28,5 @@ struct _FabIcaSeparate {
     char *trouble; /* the warning that stands */
 };
 
-void fab_ica_separate_install_properties(FabIcaSeparateClass *klass);
-void fab_ica_separate_set_defaults(FabIcaSeparate *self);
+void fab_ica_separate_install_properties(GstIcaSeparateClass *klass);
+void fab_ica_separate_set_defaults(GstIcaSeparate *self);

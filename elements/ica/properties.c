@@ -4,11 +4,11 @@
 #include "values.h"
 
 #define DEFAULT_INTERVAL 25
-#define FIELD(member) FAB_FIELD(FabIcaSeparate, member)
+#define FIELD(member) FAB_FIELD(GstIcaSeparate, member)
 
 static void set_property(GObject *object, guint field, const GValue *value, GParamSpec *pspec)
 {
-    FabIcaSeparate *self = FAB_ICA_SEPARATE(object);
+    GstIcaSeparate *self = FAB_ICA_SEPARATE(object);
 
     if (field != FIELD(unmixing)) {
         fab_set_field(object, field, value, pspec);
@@ -34,7 +34,7 @@ static void get_property(GObject *object, guint field, GValue *value, GParamSpec
     GST_OBJECT_UNLOCK(object);
 }
 
-static void install_search_properties(FabIcaSeparateClass *klass)
+static void install_search_properties(GstIcaSeparateClass *klass)
 {
     FabIcaSettings usual = fab_ica_defaults();
 
@@ -73,7 +73,7 @@ static void install_search_properties(FabIcaSeparateClass *klass)
                                         G_MAXUINT, 0, FAB_PARAM_LIVE));
 }
 
-static void install_stream_properties(FabIcaSeparateClass *klass)
+static void install_stream_properties(GstIcaSeparateClass *klass)
 {
     GParamSpec *weight = g_param_spec_double("weight", "Weight", "Of one input", -G_MAXDOUBLE,
                                              G_MAXDOUBLE, 0, FAB_PARAM_LIVE);
@@ -113,7 +113,7 @@ static void install_stream_properties(FabIcaSeparateClass *klass)
     fab_install_field(klass, FIELD(settings.threads), fab_param_spec_threads());
 }
 
-void fab_ica_separate_install_properties(FabIcaSeparateClass *klass)
+void fab_ica_separate_install_properties(GstIcaSeparateClass *klass)
 {
     G_OBJECT_CLASS(klass)->set_property = set_property;
     G_OBJECT_CLASS(klass)->get_property = get_property;
@@ -121,7 +121,7 @@ void fab_ica_separate_install_properties(FabIcaSeparateClass *klass)
     install_stream_properties(klass);
 }
 
-void fab_ica_separate_set_defaults(FabIcaSeparate *self)
+void fab_ica_separate_set_defaults(GstIcaSeparate *self)
 {
     self->settings = (FabIcaSeparateSettings){FAB_SEPARATOR_DEFAULTS, FAB_BEST_COMPONENT,
                                               .interval = DEFAULT_INTERVAL};
