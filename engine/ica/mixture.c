@@ -134,7 +134,7 @@ FabIcaSignals fab_mixture_sample(const FabMixture *mixture, int most, guint32 se
 
 static double white_of(const FabIcaSignals *samples, int first, int count)
 {
-    guint32 bits = 0xFF;
+    guint32 bits = 0x3FF; /* a camera with fewer would send 8 */
     for (int i = first; i < first + count; i++)
         for (int t = 0; t < samples->length; t++)
             bits |= (guint32)(int)samples->at[i][t];

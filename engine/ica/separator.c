@@ -30,6 +30,7 @@ struct FabSeparator {
 
     FabMixture mixture;
     FabIcaSignals samples;
+    gboolean lit;
     guint32 frames;
 
     FabSeparation separation;
@@ -67,19 +68,19 @@ void fab_separator_reset(FabSeparator *self, const FabIcaMatrix *unmixing)
 }
 
 /* A dark frame varies too, but only by the sensor's noise. */
-static gboolean is_blank(const FabSeparator *self)
+static gboolean is_blank(FabSeparator *self)
 {
     double means[FAB_ICA_MAX_INPUTS];
     FabIcaMatrix covariance;
-    gboolean lit = FALSE;
 
+    self->lit = FALSE;
     FAB_CPU_PICK(fab_ica_sums)->covary(&self->samples, means, &covariance);
     for (int i = 0; i < self->samples.count; i++) {
         const FabLevels *levels = &self->levels[i];
-        lit |= !levels->chroma &&
-               means[i] + sqrt(fabs(covariance.at[i][i])) > levels->black + DARK * levels->white;
+        self->lit |= !levels->chroma && means[i] + sqrt(fabs(covariance.at[i][i])) >
+                                            levels->black + DARK * levels->white;
     }
-    return !lit || fab_ica_whitening(&covariance, self->samples.rounding).rank == 0;
+    return !self->lit || fab_ica_whitening(&covariance, self->samples.rounding).rank == 0;
 }
 
 /* The share of the picture that is dark or burnt out in every input, and so is hardly cloth. */
@@ -276,7 +277,7 @@ void fab_separator_draw(FabSeparator *self, int component, const FabCanvas *canv
 
     const FabSeparation *separation = &self->separation;
     FabBrush brush = {0};
-    if (separation->blank && component == separation->best)
+    if (separation->blank && self->lit && component == separation->best)
         brush = fab_brush_for_brightness(self->levels, self->mixture.count);
     else if (!separation->blank && component < separation->solution.unmixing.rows)
         brush = fab_brush_for_component(&separation->solution, component,

@@ -53,8 +53,8 @@ FAB_API const FabSeparation *fab_separator_update(FabSeparator *separator, const
 FAB_API double fab_separator_kurtosis(const FabSeparator *separator, int component);
 
 /* Draws a component of the last frame, whose images must still be there, about mid-grey. One that
- * does not exist is black. A blank frame's own brightness stands for `best`, so that later stages
- * see what is wrong with it. 0 threads means one for each core. */
+ * does not exist is black, as is a dark frame. A flat frame's own brightness stands for `best`, so
+ * that later stages see what is wrong with it. 0 threads means one for each core. */
 FAB_API void fab_separator_draw(FabSeparator *separator, int component, const FabCanvas *canvas,
                                 int threads);
 

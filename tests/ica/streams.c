@@ -102,20 +102,65 @@ START_TEST(recovers_the_sources_from_two_to_sixteen_streams)
     }
 }
 
-START_TEST(twelve_bits_in_either_order_go_with_eight)
+START_TEST(any_depth_in_either_order_goes_with_eight_bits)
 {
     guint16 deep[PIXELS];
     add_input("GRAY8");
-    add_input(_i ? "GRAY16_BE" : "GRAY16_LE");
+    add_input(_i % 2 ? "GRAY16_BE" : "GRAY16_LE");
     for (int i = 0; i < PIXELS; i++) {
-        guint16 value = (guint16)(16 * mixture(1, i));
-        deep[i] = _i ? GUINT16_TO_BE(value) : GUINT16_TO_LE(value);
+        guint16 value = (guint16)((4 << _i / 2 * 2) * mixture(1, i));
+        deep[i] = _i % 2 ? GUINT16_TO_BE(value) : GUINT16_TO_LE(value);
     }
     g_object_set(element, "component", 0, NULL);
     ck_assert_int_eq(gst_harness_push(inputs[1], gst_buffer_new_memdup(deep, sizeof deep)),
                      GST_FLOW_OK);
     g_autofree guint8 *got = rig_pass(inputs[0], frame_for(0, 0));
     ck_assert_double_gt(correlation(got, sources[0], PIXELS), 0.99);
+}
+
+START_TEST(the_noise_of_deep_cameras_in_the_dark_is_not_amplified)
+{
+    guint16 noise[PIXELS];
+    add_input("GRAY16_LE");
+    add_input("GRAY16_LE");
+    for (int input = 0; input < 2; input++) {
+        for (int i = 0; i < PIXELS; i++)
+            noise[i] = GUINT16_TO_LE(sources[input][i] / 8);
+        gst_harness_push(inputs[input], gst_buffer_new_memdup(noise, sizeof noise));
+    }
+    g_autoptr(GstBuffer) out = gst_harness_pull(inputs[0]);
+    ck_assert_int_eq(gst_buffer_memcmp(out, 0, (guint16[PIXELS]){0}, sizeof noise), 0);
+    ck_assert(rig_was_told(bus, GST_MESSAGE_WARNING, "dark or flat"));
+}
+
+START_TEST(a_gap_and_a_new_size_on_all_inputs_pass)
+{
+    add_two();
+    for (int n = 0; n < 6; n++)
+        for (int i = 0; i < 2; i++) {
+            if (n == 4)
+                rig_set_format(inputs[i], "GRAY8", SIDE / 2, 2 * SIDE);
+            if (n == 2)
+                ck_assert(gst_harness_push_event(inputs[i], gst_event_new_gap(n * PERIOD, PERIOD)));
+            else
+                ck_assert_int_eq(push(i, n), GST_FLOW_OK);
+        }
+    assert_output("abdef");
+    ck_assert(!rig_was_told(bus, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR, ""));
+}
+
+START_TEST(frames_with_no_times_pair_in_order)
+{
+    add_two();
+    g_object_set(element, "component", 0, NULL);
+    for (int n = 0; n < 3; n++) {
+        GstBuffer *frames[] = {frame_for(0, n), frame_for(1, n)};
+        for (int i = 0; i < 2; i++)
+            GST_BUFFER_PTS(frames[i]) = GST_BUFFER_DURATION(frames[i]) = GST_CLOCK_TIME_NONE;
+        ck_assert_int_eq(gst_harness_push(inputs[1], frames[1]), GST_FLOW_OK);
+        g_autofree guint8 *got = rig_pass(inputs[0], frames[0]);
+        ck_assert_double_gt(correlation(got, sources[0], PIXELS), 0.99);
+    }
 }
 
 START_TEST(different_sizes_are_an_error)
@@ -201,7 +246,10 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_loop_test(tests, recovers_the_sources_from_two_to_sixteen_streams, 0, 3);
-    tcase_add_loop_test(tests, twelve_bits_in_either_order_go_with_eight, 0, 2);
+    tcase_add_loop_test(tests, any_depth_in_either_order_goes_with_eight_bits, 0, 8);
+    tcase_add_test(tests, the_noise_of_deep_cameras_in_the_dark_is_not_amplified);
+    tcase_add_test(tests, a_gap_and_a_new_size_on_all_inputs_pass);
+    tcase_add_test(tests, frames_with_no_times_pair_in_order);
     tcase_add_test(tests, different_sizes_are_an_error);
     tcase_add_loop_test(tests, a_lost_frame_goes_out_black_and_pairs_stay_right, 0, 2);
     tcase_add_loop_test(tests, a_stalled_camera_is_left_behind_and_taken_back, 0, 2);
