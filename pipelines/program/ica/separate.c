@@ -6,8 +6,6 @@
 #include "engine/base/error.h"
 #include "unmixing-file.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <stdio.h>
 
 typedef struct {
@@ -150,8 +148,8 @@ static void save_component(gpointer data, guint item, int lane)
     g_autofree char *path = component_path(job, (int)item);
     if (job->components[item])
         fab_picture_save(job->components[item], path, &job->errors[item]);
-    else if (g_remove(path) != 0 && errno != ENOENT)
-        fab_command_file_error(&job->errors[item], "remove", path);
+    else
+        fab_command_discard(path, &job->errors[item]);
 }
 
 static gboolean went_well(gpointer data, guint item, int lane)
@@ -248,7 +246,10 @@ static gboolean run(Job *job, char *const *operands, GError **error)
     if (!separation)
         return FALSE;
     draw_components(job, separator, separation->solution.unmixing.rows);
-    if (!for_each(job, FAB_ICA_MAX_INPUTS, save_component, error) ||
+    /* If a picture cannot be written, an earlier run's matrix must not pass for that of the rest.
+     */
+    if (!fab_command_discard(json, error) ||
+        !for_each(job, FAB_ICA_MAX_INPUTS, save_component, error) ||
         !fab_unmixing_save(json, job->paths, &job->settings.ica, separation, error))
         return FALSE;
     print_summary(job, separation);
