@@ -32,14 +32,15 @@ void trial_run(Trial *trial, gboolean separated, guint32 seed, int inks, const f
         const FabFindings *findings = fab_buffer_get_findings(frame);
         int y = MARK_ROW - n * TRAVEL, hits = 0;
         gboolean whole = y >= RADIUS && y <= SIDE - RADIUS;
+        gboolean clean = y <= -RADIUS || y >= SIDE + RADIUS;
 
         for (int i = 0; i < findings->defect_count; i++)
             hits += is_on(&findings->defects[i].box, print.mark.x, y);
         trial->marked += whole;
         trial->found += whole && hits > 0;
-        trial->frames++;
+        trial->clean += clean;
         trial->alarms +=
-            hits < findings->defect_count || findings->verdict != FAB_VERDICT_INSPECTED;
+            clean && (findings->defect_count > 0 || findings->verdict != FAB_VERDICT_INSPECTED);
     }
     gst_harness_teardown(harness);
 }

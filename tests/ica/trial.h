@@ -4,8 +4,8 @@
 #include "print.h"
 
 typedef struct {
-    int marked, found;  /* frames that show the whole mark; and those with a defect on it */
-    int frames, alarms; /* all frames; and those with a defect elsewhere, or not inspected */
+    int marked, found; /* frames that show the whole mark; and those with a defect on it */
+    int clean, alarms; /* frames that show none of it; and those with a defect, or not inspected */
 } Trial;
 
 /* The mark comes in once the detector has seen clean cloth. Adds to `trial`. */

@@ -5,31 +5,33 @@
 
 #define ROLLS 4
 
-static const struct {
-    const char *name;
-    float absorbs[3];
-} marks[] = {
-    {"tea", TEA},
-    {"grass", GRASS},
-    {"grey oil", {0.25F, 0.25F, 0.25F}},
-    {"faint yellowing", {0, 0.01F, 0.2F}},
-    {"a drip of the first ink", {0.35F, 0.225F, 0.05F}},
+static const float marks[][3] = {
+    TEA, GRASS, {0.25F, 0.25F, 0.25F}, {0, 0.01F, 0.2F}, {0.35F, 0.225F, 0.05F},
 };
+
+static void print_row(int inks, gboolean separated)
+{
+    int alarms = 0, clean = 0;
+
+    printf("| %d | %s |", inks, separated ? "yes" : "no");
+    for (gsize m = 0; m < G_N_ELEMENTS(marks); m++) {
+        Trial trial = {0};
+        for (guint32 roll = 0; roll < ROLLS; roll++)
+            trial_run(&trial, separated, 100 + 10 * (ROLLS * m + roll), inks, marks[m]);
+        printf(" %d/%d |", trial.found, trial.marked);
+        alarms += trial.alarms;
+        clean += trial.clean;
+    }
+    printf(" %d/%d |\n", alarms, clean);
+}
 
 int main(void)
 {
-    puts("| Inks | Mark | Found without | Found with | Alarms without | Alarms with |");
-    puts("|---|---|---|---|---|---|");
-    for (int inks = 0; inks <= 2; inks++)
-        for (gsize m = 0; m < G_N_ELEMENTS(marks); m++) {
-            Trial plain = {0}, separated = {0};
-            for (guint32 roll = 0; roll < ROLLS; roll++) {
-                trial_run(&plain, FALSE, 100 + 10 * roll, inks, marks[m].absorbs);
-                trial_run(&separated, TRUE, 100 + 10 * roll, inks, marks[m].absorbs);
-            }
-            printf("| %d | %s | %d/%d | %d/%d | %d/%d | %d/%d |\n", inks, marks[m].name,
-                   plain.found, plain.marked, separated.found, separated.marked, plain.alarms,
-                   plain.frames, separated.alarms, separated.frames);
-        }
+    puts("| Inks | ICA | Tea | Grass | Grey oil | Yellowing | Drip of the ink | False alarms |");
+    puts("|---|---|---|---|---|---|---|---|");
+    for (int inks = 0; inks <= 2; inks++) {
+        print_row(inks, FALSE);
+        print_row(inks, TRUE);
+    }
     return 0;
 }

@@ -61,6 +61,7 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--triples", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--rows", type=int, nargs="+", default=range(len(PEERS)), help="from 0")
     options = parser.parse_args()
     engine = Engine(options.build)
     mixtures = triples(options.data, options.triples, options.seed)
@@ -68,7 +69,7 @@ def main() -> None:
 
     print("| Algorithm | Peer | Our index | Peer's | Our ms | Peer's | Times faster | Converged |")
     print("|---|---|---|---|---|---|---|---|")
-    for algorithm, name, peer in PEERS:
+    for algorithm, name, peer in [PEERS[row] for row in options.rows]:
         rows, converged = [], 0
         for x in mixtures:
             ours, our_time = timed(partial(engine.solve, x, algorithm), 3)
