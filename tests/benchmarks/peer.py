@@ -21,6 +21,7 @@ from typing import Any
 import cv2
 import numpy as np
 import torch
+from anomalib.models.components.sampling import KCenterGreedy
 from anomalib.models.image.padim.torch_model import PadimModel
 from anomalib.models.image.patchcore.torch_model import PatchcoreModel
 from numpy.typing import NDArray
@@ -60,21 +61,36 @@ def find_cloth(program: str, folder: Path) -> list[Still]:
     return stills
 
 
+def update_distances(sampler: KCenterGreedy, cluster_center: torch.Tensor) -> None:
+    """anomalib's own copies all the patches at each step, until the heap fills the machine."""
+    features = sampler.features
+    if sampler.min_distances is None:
+        sampler.squares = features.square().sum(1, keepdim=True)
+        sampler.min_distances = torch.full_like(sampler.squares, torch.inf)
+    products = torch.mv(features, features[cluster_center])[:, None]
+    squared = sampler.squares - 2 * products + sampler.squares[cluster_center]
+    torch.minimum(sampler.min_distances, squared, out=sampler.min_distances)
+
+
+KCenterGreedy.update_distances = update_distances
+
+
 class PatchCore:
     """Fully convolutional, so it needs no tiles."""
 
     def __init__(self, options: argparse.Namespace) -> None:
-        self.model = PatchcoreModel(["layer2", "layer3"], options.backbone)
-        self.candidates, self.bank = options.candidates, options.bank
+        self.model = PatchcoreModel(["layer2", "layer3"], options.backbone or "wide_resnet50_2")
+        self.bank = options.bank
+        self.patches: dict[Path, torch.Tensor] = {}
 
     def fit(self, stills: list[Still]) -> None:
         self.model.training = True
         for still in stills:
-            self.model(still.pixels())
-        patches = torch.vstack(self.model.embedding_store)
-        patches = patches[torch.randperm(len(patches))[: self.candidates]]
-        self.model.embedding_store = [patches]
-        self.model.subsample_embedding(min(0.1, self.bank / len(patches)))
+            if still.path not in self.patches:
+                self.patches[still.path] = self.model(still.pixels())
+        self.model.embedding_store = [self.patches[still.path] for still in stills]
+        count = sum(map(len, self.model.embedding_store))
+        self.model.subsample_embedding(min(0.1, self.bank / count))
         self.model.training = False
 
     def distances(self, pixels: torch.Tensor) -> tuple[Map, float | None]:
@@ -86,7 +102,7 @@ class Padim:
     """It has a Gaussian for each position, so it takes tiles of one size."""
 
     def __init__(self, options: argparse.Namespace) -> None:
-        self.model = PadimModel(options.backbone, n_features=100)
+        self.model = PadimModel(options.backbone or "resnet18.tv_in1k", n_features=100)
 
     @staticmethod
     def windows(rows: int, columns: int) -> Iterator[Window]:
@@ -204,11 +220,8 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--recipe", type=Path)
     parser.add_argument("--maps", action="store_true", help="always on")
-    parser.add_argument("--backbone", default="resnet18", help="a timm model (%(default)s)")
+    parser.add_argument("--backbone", help="a timm model, instead of the peer's usual one")
     parser.add_argument("--bank", type=int, default=2000, help="PatchCore's patches (%(default)s)")
-    parser.add_argument(
-        "--candidates", type=int, default=30000, help="that it picks them from (%(default)s)"
-    )
     parser.add_argument("--program", default="fabric-inspect", help="finds the cloth")
     options = parser.parse_args()
     with torch.no_grad():
