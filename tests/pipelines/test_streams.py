@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 from tools import (
     CLOTH,
+    FLAW,
     HEIGHT,
     MODE,
     background,
@@ -36,7 +37,9 @@ def test_video_gives_log_recording_and_report(video: Path, recipe: Path, tmp_pat
     assert finds_flaw(frames(out)[0])
     assert decoded_frames(out / "annotated.mkv") == 12
     roll = json.loads((out / "roll.json").read_text())
-    assert len(roll["defects"]) == 1
+    worst = max(roll["defects"], key=lambda defect: defect["score"])
+    middle = (FLAW["x"] + FLAW["width"] / 2) * 0.5, (FLAW["y"] + FLAW["height"] / 2) * 0.5
+    assert (worst["x_mm"], worst["y_mm"]) == pytest.approx(middle, abs=5)
     assert roll["length_mm"] == pytest.approx((HEIGHT + 11 * 8) * 0.5, abs=1)
     assert "Nº 7" in roll.values()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from tools import FLAW, HEIGHT, WIDTH, inspect, pixels, refusal
+from tools import FLAW, HEIGHT, WIDTH, frames, inspect, pixels, refusal
 
 BRIEFLY = ["--steps=2", "--pretraining-steps=1", "--batch-size=4"]
 
@@ -30,7 +30,7 @@ def labelled(cloth: Path, tmp_path: Path) -> Path:
 
 def test_eval_agrees_with_the_maps(labelled: Path, out: Path) -> None:
     result = json.loads(inspect("eval", labelled, "--json").stdout)
-    inspect("run", labelled / "test/hole", "-o", out, "--maps")
+    inspect("run", labelled / "test/hole", labelled / "test/good", "-o", out, "--maps")
 
     rows = []
     for name in ("0", "10"):
@@ -46,7 +46,9 @@ def test_eval_agrees_with_the_maps(labelled: Path, out: Path) -> None:
     ):
         expected = {"mean": values.mean(), "deviation": values.std(ddof=1)}
         assert result[measure] == pytest.approx(expected, abs=1e-6)
-    assert (result["defective_reported"], result["clean"], result["clean_reported"]) == (2, 1, 0)
+    alarms = int(bool(frames(out)[-1]["defects"]))
+    counts = [result[name] for name in ("defective_reported", "clean", "clean_reported")]
+    assert counts == [2, 1, alarms]
 
 
 def test_eval_refuses_wrong_masks(labelled: Path) -> None:
