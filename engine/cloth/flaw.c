@@ -8,6 +8,7 @@ typedef enum {
     LINE,
     THREAD,
     BAR,
+    SPREAD, /* much of a training crop */
 } Shape;
 
 static void draw_shape(FabBlemish *b, FabRandom *random, const FabSurface *surface, Shape shape)
@@ -41,6 +42,10 @@ static void draw_shape(FabBlemish *b, FabRandom *random, const FabSurface *surfa
         b->half_width = fab_log_uniform(random, 4, 28) * sqrtf(yarn);
         b->half_length = fab_log_uniform(random, 1.5F * b->half_width, 300);
         break;
+    case SPREAD:
+        b->half_width = fab_uniform(random, 28, 48);
+        b->half_length = fab_uniform(random, 50, 200);
+        break;
     }
     b->round = shape == SPECK || shape == BLOT;
     b->ragged = fab_uniform(random, 0, b->round ? 0.35F : 0.15F);
@@ -53,7 +58,7 @@ static void draw_shape(FabBlemish *b, FabRandom *random, const FabSurface *surfa
 static float faintest_tone(const FabBlemish *b, const FabSurface *surface)
 {
     float area = 3.5F * b->half_width * MIN(b->half_length, 40);
-    float noise = fab_mix(surface->rough, surface->spread, 0.6F);
+    float noise = fab_mix(surface->rough, surface->spread, 0.45F);
     float pixels = noise * (0.25F + 5 * sqrtf(MAX(1, surface->period / 4) / area));
     float tolerated = 0.035F + 0.55F / sqrtf(area); /* however smooth the cloth */
     float yarns = 4 * surface->streak * MIN(1, sqrtf(surface->period / b->half_width));
@@ -71,6 +76,11 @@ static FabFault draw_fault(FabRandom *random, const FabSurface *surface, Shape s
 {
     gboolean regular = is_regular(surface);
 
+    if (shape == THREAD && fab_chance(random, 0.3F))
+        return FAB_FAULT_CORD;
+    if (shape != SPECK && shape != THREAD && shape != LINE && surface->spread > 0.05F &&
+        fab_chance(random, 0.25F))
+        return FAB_FAULT_STRANDS;
     if (shape == SPECK || shape == THREAD)
         return fab_chance(random, 0.5F)                      ? FAB_FAULT_COVER
                : shape == THREAD && fab_chance(random, 0.3F) ? FAB_FAULT_CREASE
@@ -92,12 +102,22 @@ static FabBlemish random_blemish(FabRandom *random, const FabSurface *surface, S
     draw_shape(&b, random, surface, shape);
     b.fault = draw_fault(random, surface, shape);
     b.across = fab_chance(random, 0.5F);
-    b.tone = faintest_tone(&b, surface) * (fab_chance(random, 0.65F) ? -1.0F : 0.85F);
+    b.tone = faintest_tone(&b, surface) * (fab_chance(random, 0.6F) ? -1.0F : 0.8F);
     b.tone *= fab_log_uniform(random, 1, fab_chance(random, 0.2F) ? 10 : 2.5F);
     b.tone = CLAMP(b.tone, -3, 1.3F);
 
     if (b.fault == FAB_FAULT_COVER)
         b.texture = fab_uniform(random, 0, 0.4F);
+    if (b.fault == FAB_FAULT_CORD) {
+        b.half_width = fab_uniform(random, 2, 5);
+        b.texture = fab_uniform(random, 0, 0.6F);
+        b.tone = CLAMP(b.tone, -0.7F, 0.7F);
+    }
+    if (b.fault == FAB_FAULT_STRANDS) {
+        b.amount = fab_log_uniform(random, 1, 3);
+        b.texture = fab_uniform(random, 0, 0.4F);
+        b.tone = MIN(surface->spread * fab_uniform(random, 0.6F, 1.6F), 0.6F);
+    }
     if (b.fault == FAB_FAULT_DYE)
         b.amount = fab_uniform(random, 0.5F, 1);
     if (b.fault == FAB_FAULT_SHIFT || b.fault == FAB_FAULT_TANGLE)
@@ -166,7 +186,7 @@ static void displace(const FabBlemish *b, float period, float *along, float *acr
     }
 }
 
-static float faulty_shade(const FabBlemish *b, float sound, float across)
+static float faulty_shade(const FabBlemish *b, float sound, float along, float across)
 {
     float shade = fab_mix(1, sound, b->texture);
 
@@ -174,6 +194,11 @@ static float faulty_shade(const FabBlemish *b, float sound, float across)
         return (sound > 1) == (b->tone < 0) ? fab_mix(sound, 2 - sound, b->amount) : sound;
     if (b->fault == FAB_FAULT_CREASE)
         return shade * expf(b->tone * CLAMP(2 * across / b->half_width, -1, 1));
+    if (b->fault == FAB_FAULT_CORD)
+        return shade * (1 + b->tone * cosf((float)G_PI * across / b->half_width));
+    if (b->fault == FAB_FAULT_STRANDS)
+        return shade * (1 + b->tone * fab_noise(b->seed + 5, along / (b->across ? 25 : 6),
+                                                across / b->amount));
     return shade * expf(b->tone);
 }
 
@@ -206,7 +231,8 @@ void fab_blemish_paint(const FabBlemish *b, const FabSurface *surface, gint64 y,
             sound = surface->at(surface, b->x + cosine * along - sine * across,
                                 b->y + sine * along + cosine * across);
         }
-        reflectance[x] = fab_mix(reflectance[x], MAX(faulty_shade(b, sound, bent), 0.02F), inside);
+        reflectance[x] =
+            fab_mix(reflectance[x], MAX(faulty_shade(b, sound, along, bent), 0.02F), inside);
     }
 }
 
@@ -246,8 +272,9 @@ static void paint_square(FabBlemish blemish, const FabSurface *surface, int size
 
 static Shape random_shape(FabRandom *random)
 {
-    static const Shape shapes[] = {SPECK, SPECK, SPECK, SPECK, BLOT,   BLOT,
-                                   BLOT,  LINE,  LINE,  LINE,  THREAD, BAR};
+    static const Shape shapes[] = {SPECK,  SPECK,  SPECK,  SPECK, SPECK, SPECK, BLOT,
+                                   BLOT,   BLOT,   BLOT,   LINE,  LINE,  LINE,  LINE,
+                                   THREAD, THREAD, THREAD, BAR,   BAR,   SPREAD};
     return shapes[fab_random_below(random, G_N_ELEMENTS(shapes))];
 }
 
@@ -256,7 +283,9 @@ void fab_blemishes_scatter(FabRandom *random, const FabSurface *surface, int siz
 {
     static const int counts[] = {0, 1, 1, 1, 1, 2, 2, 3};
     int flaws = counts[fab_random_below(random, G_N_ELEMENTS(counts))];
-    gboolean slubby = fab_chance(random, is_regular(surface) ? 0.1F : 0.5F);
+    gboolean slubby = surface->period < 9 && fab_chance(random, is_regular(surface) ? 0.05F : 0.5F);
+    float strength = fab_uniform(random, 0.6F, 1.2F);
+    float grain = surface->angle + (fab_chance(random, 0.5F) ? (float)G_PI_2 : 0);
     float sign = fab_chance(random, 0.7F) ? -1 : 1;
 
     if (flaws > 0 && is_regular(surface) && fab_chance(random, 0.25F)) {
@@ -267,14 +296,20 @@ void fab_blemishes_scatter(FabRandom *random, const FabSurface *surface, int siz
         paint_square(random_mark(random, surface, random_shape(random), size,
                                  0.35F * fab_random_sign(random)),
                      surface, size, reflectance, NULL);
-    for (int i = slubby ? 3 + fab_random_below(random, 16) : 0; i > 0; i--) {
-        FabBlemish slub = random_mark(random, surface, i % 2 ? SPECK : LINE, size, 0.9F * sign);
+    for (int i = slubby ? 6 + fab_random_below(random, 16) : 0; i > 0; i--) {
+        FabBlemish slub = random_mark(random, surface, i % 2 ? SPECK : LINE, size, strength * sign);
+        slub.angle = grain;
+        slub.round = TRUE;
         slub.half_length = MIN(slub.half_length, fab_log_uniform(random, 5, 40));
         paint_square(slub, surface, size, reflectance, NULL);
     }
     for (; flaws > 0; flaws--) {
         FabBlemish flaw = random_blemish(random, surface, random_shape(random), size);
-        flaw.tone *= slubby && flaw.half_width < 4 ? 1.7F : 1;
+        /* Among slubs, only a flaw that is like them must be stronger to count. */
+        gboolean alike = flaw.fault <= FAB_FAULT_COVER && flaw.tone * sign > 0 &&
+                         flaw.half_width < 4 &&
+                         (flaw.round || fabsf(sinf(flaw.angle - grain)) < 0.3F);
+        flaw.tone *= slubby && alike ? 1.9F * strength : 1;
         paint_square(flaw, surface, size, reflectance, cover);
     }
 }

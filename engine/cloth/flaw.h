@@ -10,6 +10,8 @@ typedef enum {
     FAB_FAULT_COVER,   /* the weave is hidden or gone: a knot, a foreign fibre, a hole */
     FAB_FAULT_DYE,     /* only the light or only the dark yarn is wrong */
     FAB_FAULT_CREASE,  /* light on one side and dark on the other */
+    FAB_FAULT_CORD,    /* a loose yarn, with a shadow on each side */
+    FAB_FAULT_STRANDS, /* loose yarns side by side, no lighter or darker than the cloth */
     FAB_FAULT_SHIFT,   /* a mispick or wrong draw */
     FAB_FAULT_TANGLE,  /* yarns out of place */
     FAB_FAULT_DENSITY, /* too many or too few yarns */

@@ -187,9 +187,11 @@ static void draw_irregularity(FabCloth *cloth, FabRandom *random, float contrast
     cloth->mottle = MIN(rough * fab_uniform(random, 0, 0.45F), 0.03F);
     cloth->mottle_size = fab_log_uniform(random, 6, 50);
 
-    float fold_size = fab_log_uniform(random, 9, 45),
+    float fold_size = fab_log_uniform(random, 6, 45),
           fold_angle = fab_uniform(random, 0, (float)G_PI);
-    cloth->fold = fab_chance(random, 0.35F) ? fab_uniform(random, 0, 0.003F) * sqrtf(fold_size) : 0;
+    cloth->fold = fab_chance(random, contrast < 0.06F ? 0.7F : 0.25F)
+                      ? fab_uniform(random, 0, 0.004F) * sqrtf(fold_size)
+                      : 0;
     cloth->fold_across[0] = cosf(fold_angle) / fold_size;
     cloth->fold_across[1] = sinf(fold_angle) / fold_size;
 }

@@ -2,23 +2,93 @@
 
 #include "engine/base/numbers.h"
 
-float fab_map_peak(const FabMap *map)
-{
-    float peaks[16] = {0}, peak = 0;
-    gsize count = (gsize)map->width * map->height, i = 0;
+#include <math.h>
 
-    for (; i + 16 <= count; i += 16)
+#define TILE 4                          /* values each way; nearer marks count as one */
+#define MARK K("MARK", 2.0F)            /* times the median tile */
+#define MOST_DEFECTS ((int)K("KTH", 5)) /* in a frame, before they begin to look like clutter */
+#define OVER_CLUTTER K("OVC", 3.0F)
+/* However cluttered the cloth, what is this plain is reported. */
+#define MOST_THRESHOLD (K("TMAX", 4) * FAB_DEFAULT_THRESHOLD)
+
+/* The logarithms of clean frames' peaks are taken as normal. Few frames say little of their
+ * deviation, so it is drawn towards what is usual. */
+#define DEVIATIONS K("Z", 2.2F)
+#define USUAL_DEVIATION K("SD0", 0.3F)
+#define USUAL_FRAMES 8
+
+static FabMap tile_peaks(const FabMap *map, FabScratch *scratch)
+{
+    FabMap tiles = {fab_divide_up(map->width, TILE), fab_divide_up(map->height, TILE)};
+    float *columns = fab_scratch_floats(scratch, (gsize)tiles.width * (TILE + tiles.height));
+
+    tiles.values = columns + tiles.width * TILE;
+    for (int row = 0; row < tiles.height; row++) {
+        memset(columns, 0, sizeof(float) * tiles.width * TILE);
+        for (int y = row * TILE; y < MIN((row + 1) * TILE, map->height); y++) {
+            const float *values = fab_map_row(map, y);
 #pragma omp simd
-        for (int k = 0; k < 16; k++)
-            peaks[k] = MAX(peaks[k], map->values[i + k]);
-    for (; i < count; i++)
-        peak = MAX(peak, map->values[i]);
-    for (int k = 0; k < 16; k++)
-        peak = MAX(peak, peaks[k]);
-    return peak;
+            for (int x = 0; x < map->width; x++)
+                columns[x] = MAX(columns[x], values[x]);
+        }
+        for (int x = 0; x < tiles.width; x++) {
+            float peak = 0;
+            for (int i = 0; i < TILE; i++)
+                peak = MAX(peak, columns[x * TILE + i]);
+            fab_map_row(&tiles, row)[x] = peak;
+        }
+    }
+    return tiles;
 }
 
-float fab_threshold_for(const float *peaks, int count)
+FabTail fab_gauge_measure(FabGauge *gauge, const FabMap *map)
 {
-    return MAX(K("TMIN", 5), K("MARGIN", 1.6F) * fab_quantile(peaks, count, K("TQ", 0.5F)));
+    const FabMap tiles = tile_peaks(map, &gauge->tiles);
+    const int count = tiles.width * tiles.height;
+    const float least = MARK * MAX(fab_quantile(tiles.values, count, 0.5F), 1);
+    FabTail tail = {0, least};
+
+    for (int i = 0; i < count; i++)
+        tail.peak = MAX(tail.peak, tiles.values[i]);
+    fab_regions_find(&gauge->marks, &tiles, least, least, G_MAXINT);
+    if ((int)gauge->marks.list->len > MOST_DEFECTS)
+        tail.clutter = g_array_index(gauge->marks.list, FabRegion, MOST_DEFECTS).peak;
+    else
+        tail.clutter = K("LEASTC", 0) * least;
+    return tail;
+}
+
+void fab_gauge_clear(FabGauge *gauge)
+{
+    fab_scratch_clear(&gauge->tiles);
+    fab_regions_clear(&gauge->marks);
+}
+
+float fab_threshold_for_unknown(const FabTail *tails, int count)
+{
+    g_autofree float *clutters = g_new(float, count);
+
+    for (int i = 0; i < count; i++)
+        clutters[i] = tails[i].clutter;
+    float threshold = OVER_CLUTTER * fab_quantile_in_place(clutters, count, 0.5F);
+    return CLAMP(threshold, FAB_DEFAULT_THRESHOLD, MOST_THRESHOLD);
+}
+
+float fab_threshold_for_clean(const FabTail *tails, int count)
+{
+    g_autofree float *logs = g_new(float, count);
+    float squares = USUAL_FRAMES * fab_square(USUAL_DEVIATION), sum = 0;
+
+    for (int i = 0; i < count; i++)
+        logs[i] = logf(MAX(tails[i].peak, 1));
+    const float median = fab_quantile(logs, count, 0.49F);
+    /* A frame with a defect counts as no more than a high clean one. */
+    for (int i = 0; i < count; i++) {
+        float excess = CLAMP(logs[i] - median, -2 * USUAL_DEVIATION, 2 * USUAL_DEVIATION);
+        sum += excess;
+        squares += fab_square(excess);
+    }
+    float threshold =
+        expf(median + sum / count + DEVIATIONS * sqrtf(squares / (count + USUAL_FRAMES)));
+    return MAX(threshold, K("TMIN", 5.0F));
 }

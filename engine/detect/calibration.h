@@ -1,13 +1,29 @@
-/* Sets the threshold from the tail of clean cloth's saliency. */
+/* Sets the threshold from the tail of sound cloth's saliency. */
 #pragma once
 
 #include "engine/base/knob.h"
-#include "map.h"
+#include "regions.h"
 
-/* For cloth of which nothing is known. */
+/* The threshold on even cloth of which nothing is known. */
 #define FAB_DEFAULT_THRESHOLD K("T0", 8.0F)
 
-float fab_map_peak(const FabMap *map);
+typedef struct {
+    float peak; /* the highest value */
+    /* The height of the marks that are too many to be defects: the cloth's own slubs and neps. */
+    float clutter;
+} FabTail;
 
-/* `peaks` has the highest saliency of each of `count` clean frames. */
-float fab_threshold_for(const float *peaks, int count);
+/* Working memory. */
+typedef struct {
+    FabScratch tiles;
+    FabRegions marks;
+} FabGauge;
+
+FabTail fab_gauge_measure(FabGauge *gauge, const FabMap *map);
+void fab_gauge_clear(FabGauge *gauge);
+
+/* For frames that may hold defects, even the same one in all of them. */
+float fab_threshold_for_unknown(const FabTail *tails, int count);
+
+/* For frames of which most are clean. */
+float fab_threshold_for_clean(const FabTail *tails, int count);

@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-#define SPAN 512 /* pixels surveyed at once */
-#define MOST_CONTRAST 10.0F
+#define SPAN 512           /* pixels surveyed at once */
+#define MOST_CONTRAST 5.0F /* a plainer defect gains nothing, and disturbs the features around it  \
+                            */
 
 /* For each column of pixels. Taken from the first row's value, so 16 bits lose no precision. */
 typedef struct {

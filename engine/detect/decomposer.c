@@ -12,7 +12,7 @@
 
 typedef struct {
     FabStandard standard;
-    float peaks[LEARNT_FRAMES];
+    FabTail tails[LEARNT_FRAMES];
     int strange_frames; /* in a row */
 } Learnt;
 
@@ -21,6 +21,7 @@ struct FabDecomposer {
     FabPool *pool;
     FabScratch scratch;
     FabFit fit;
+    FabGauge gauge;
 
     /* What the past belongs to. */
     FabRecipe *recipe;
@@ -56,6 +57,7 @@ void fab_decomposer_free(FabDecomposer *decomposer)
     fab_pool_unref(decomposer->pool);
     fab_scratch_clear(&decomposer->scratch);
     fab_fit_clear(&decomposer->fit);
+    fab_gauge_clear(&decomposer->gauge);
     g_free(decomposer);
 }
 
@@ -107,13 +109,13 @@ static const FabStandard *choose_standard(FabDecomposer *decomposer, const FabFe
     return NULL;
 }
 
-static void learn(Learnt *learnt, const FabFit *fit, FabShade shade, float peak)
+static void learn(Learnt *learnt, const FabFit *fit, FabShade shade, FabTail tail)
 {
     FabStandard *standard = &learnt->standard;
 
-    learnt->peaks[standard->frames] = peak;
+    learnt->tails[standard->frames] = tail;
     fab_standard_add(standard, fit->spreads, shade);
-    standard->threshold = FAB_DEFAULT_THRESHOLD;
+    standard->threshold = fab_threshold_for_unknown(learnt->tails, standard->frames);
 }
 
 static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features, double lambda,
@@ -123,7 +125,6 @@ static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features, do
     Learnt *learnt = &decomposer->learnt;
     FabNotice notices = 0;
     const FabStandard *standard = choose_standard(decomposer, features, &notices);
-    const float threshold = standard ? standard->threshold : FAB_DEFAULT_THRESHOLD;
 
     if (!fab_fit_run(&decomposer->fit, &features->sample, standard, lambda, decomposer->workers,
                      error))
@@ -131,12 +132,15 @@ static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features, do
     fab_saliency_paint(saliency, features, &decomposer->fit, &decomposer->scratch,
                        decomposer->workers);
     if (recipe && recipe->width == features->width && recipe->height == features->height)
-        fab_dust_excuse(recipe->specks, threshold, &saliency->map, saliency->cloth);
+        fab_dust_excuse(recipe->specks, standard ? standard->threshold : FAB_DEFAULT_THRESHOLD,
+                        &saliency->map, saliency->cloth);
     else if (recipe && recipe->specks->len > 0)
         notices |= FAB_NOTICE_SIZE;
-    float peak = fab_map_peak(&saliency->map);
-    saliency->scale = 1 / threshold;
-    saliency->peak = peak * saliency->scale;
+    const FabTail tail = fab_gauge_measure(&decomposer->gauge, &saliency->map);
+    saliency->scale = 1 / (standard ? standard->threshold : fab_threshold_for_unknown(&tail, 1));
+    if (standard && K("OWN", 0))
+        saliency->scale = 1 / MAX(standard->threshold * K("OWN2", 1), K("OWN", 0) * tail.clutter);
+    saliency->peak = tail.peak * saliency->scale;
 
     notices |= fab_standard_compare(standard ? standard : &(FabStandard){0}, features->shade,
                                     decomposer->standing);
@@ -144,7 +148,7 @@ static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features, do
     decomposer->standing = notices;
     if (learnt->standard.frames < LEARNT_FRAMES && learnt->strange_frames == 0 &&
         (!recipe || notices & FAB_NOTICE_ARTICLE))
-        learn(learnt, &decomposer->fit, features->shade, peak);
+        learn(learnt, &decomposer->fit, features->shade, tail);
     return TRUE;
 }
 
@@ -156,7 +160,8 @@ static gboolean judge_raw(FabDecomposer *decomposer, const FabFeatures *features
         return FALSE;
     if (saliency->verdict == FAB_VERDICT_INSPECTED) {
         saliency->scale = 1 / FAB_DEFAULT_THRESHOLD;
-        saliency->peak = fab_map_peak(&saliency->map) * saliency->scale;
+        saliency->peak =
+            fab_gauge_measure(&decomposer->gauge, &saliency->map).peak * saliency->scale;
     }
     return TRUE;
 }

@@ -4,7 +4,7 @@
 #include "engine/base/numbers.h"
 #include "features.h"
 
-#define LEAST_SPECK K("DUST", 2.5F) /* median saliency */
+#define LEAST_SPECK K("DUST", 1.5F) /* median saliency */
 #define HEADROOM K("DHEAD", 2.0F)   /* a speck looks different on each piece of cloth */
 
 FabMap fab_dust_view(const FabMap *map, FabBox cloth, int width, int height)
@@ -61,16 +61,20 @@ GArray *fab_dust_find(const FabMap *views, int count)
     return specks;
 }
 
-float fab_dust_peak_beside(const GArray *specks, const FabMap *view)
+FabTail fab_dust_tail_beside(const GArray *specks, const FabMap *view)
 {
     g_autofree float *values = g_memdup2(view->values, sizeof(float) * view->width * view->height);
     const FabMap rest = {view->width, view->height, values};
+    FabGauge gauge = {0};
 
     for (guint i = 0; i < specks->len; i++) {
         const FabSpeck *speck = &g_array_index(specks, FabSpeck, i);
-        fab_map_row(&rest, (int)speck->row)[speck->column] = 0;
+        fab_map_row(&rest, (int)speck->row)[speck->column] *=
+            MIN(1, HEADROOM * LEAST_SPECK / speck->saliency);
     }
-    return fab_map_peak(&rest);
+    FabTail tail = fab_gauge_measure(&gauge, &rest);
+    fab_gauge_clear(&gauge);
+    return tail;
 }
 
 void fab_dust_excuse(const GArray *specks, float threshold, const FabMap *map, FabBox cloth)

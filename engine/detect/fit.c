@@ -8,9 +8,13 @@
 
 #define ROUNDS K("ROUNDS", 3)
 #define ORDINARY_SHARE K("ORD", 0.35F) /* so that a defect may cover over half the frame */
-#define OUTLIER K("OUT", 2.5F)         /* times the ordinary distance */
+#define OUTLIER K("OUT", 1.7F)         /* times the ordinary distance */
 #define STANDARD_SHARE K("STD", 0.5F)
-#define PRIOR_OUTLIER K("PRI", 3.0F) /* logits over the ordinary */
+
+/* A clean cell between these multiples of the ordinary distance is a mark of the cloth's own. */
+#define FAINTEST_MARK K("BLO", 2.2F)
+#define PLAINEST_MARK K("BHI", 7.0F)
+#define MARK_WEIGHT K("BETA", 14.0F)
 #define DECOMPOSED_BLOCKS 512
 /* Whitened blocks have a background only once lambda passes features / blocks. */
 #define LAMBDA_UNITS K("LAM", 7.0F)
@@ -65,23 +69,7 @@ float fab_fit_distance(FabFit *fit, const FabSample *sample, const FabStandard *
     return ordinary_distance(fit, sample->cells, distances);
 }
 
-/* How little the network itself suspects each cell, against the rest of this cloth. */
-static void weigh_by_prior(const FabSample *sample, float *weights)
-{
-    const int size = FAB_LEVEL_FEATURES(FAB_COARSE);
-    const float *prior = sample->blocks[FAB_COARSE] + FAB_PRIOR_FEATURE;
-
-    for (int cell = 0; cell < sample->cells; cell++) {
-        weights[cell] = -G_MAXFLOAT;
-        for (int i = 0; i < FAB_SAMPLE_GROUP; i++, prior += size)
-            weights[cell] = MAX(weights[cell], *prior);
-    }
-    float limit = fab_quantile(weights, sample->cells, ORDINARY_SHARE) + PRIOR_OUTLIER;
-    for (int cell = 0; cell < sample->cells; cell++)
-        weights[cell] = 1 / (1 + expf(MIN(2 * (weights[cell] - limit), 30)));
-}
-
-static void weigh(FabFit *fit, int cells, const float *priors, gboolean by_distance)
+static void weigh(FabFit *fit, int cells, gboolean by_distance)
 {
     float distances[FAB_SAMPLE_CELLS] = {0};
     float outlier = by_distance ? OUTLIER * ordinary_distance(fit, cells, distances) : 1;
@@ -89,7 +77,7 @@ static void weigh(FabFit *fit, int cells, const float *priors, gboolean by_dista
     for (int cell = 0; cell < cells; cell++)
         for (int i = 0; i < FAB_SAMPLE_GROUP; i++)
             fit->weights[cell * FAB_SAMPLE_GROUP + i] =
-                priors[cell] / (1 + fab_square(fab_square(MIN(distances[cell] / outlier, 1e3F))));
+                1 / (1 + fab_square(fab_square(MIN(distances[cell] / outlier, 1e3F))));
 }
 
 /* Solves eq. 12 for whitened blocks, each shortened by its weight. */
@@ -100,12 +88,12 @@ static void decompose(const Job *job, int level)
     const int count = MIN(total, DECOMPOSED_BLOCKS);
     const FabProjection whitening = own->projection;
     float *white = fab_scratch_floats(&own->white, 2 * (gsize)count * size);
-    float *blocks = white + count * size, weights[DECOMPOSED_BLOCKS], squares = 1e-12F, sum = 0;
+    float *blocks = white + count * size, weights[DECOMPOSED_BLOCKS], squares = 1e-12F;
 
     for (int i = 0; i < count; i++) {
         int at = fab_sample_index(i, count, total);
         memcpy(blocks + i * size, job->sample->blocks[level] + at * size, sizeof(float) * size);
-        sum += weights[i] = job->fit->weights[at];
+        weights[i] = job->fit->weights[at];
     }
     fab_project(&whitening, blocks, count, white);
     for (int i = 0; i < count; i++) {
@@ -131,18 +119,23 @@ static void decompose(const Job *job, int level)
         own->reach += own->background.reach[k] / size;
 }
 
-static void refit(gpointer data, int level, int worker)
+static void fit_spread(FabFit *fit, const FabSample *sample, int level)
 {
-    const Job *job = data;
-    FabFit *fit = job->fit;
-    const int size = FAB_LEVEL_FEATURES(level), count = job->sample->cells * FAB_SAMPLE_GROUP;
+    const int size = FAB_LEVEL_FEATURES(level), count = sample->cells * FAB_SAMPLE_GROUP;
 
-    fab_spread_fit(&fit->spreads[level], size, job->sample->blocks[level], fit->weights, count,
+    fab_spread_fit(&fit->spreads[level], size, sample->blocks[level], fit->weights, count,
                    &fit->levels[level].work);
     /* Few blocks say little of how the features vary together. */
     for (int k = 0; k < size; k++)
         fit->spreads[level].covariance[k * size + k] *= 1 + fab_square((float)size / count);
+}
 
+static void refit(gpointer data, int level, int worker)
+{
+    const Job *job = data;
+    FabFit *fit = job->fit;
+
+    fit_spread(fit, job->sample, level);
     FabSpread spread = fit->spreads[level];
     if (job->standard) {
         fab_spread_blend(&spread, &job->standard->spreads[level], STANDARD_SHARE);
@@ -160,12 +153,11 @@ gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabStandard *st
                      double lambda, FabWorkers *workers, GError **error)
 {
     Job job = {fit, sample, standard, lambda};
-    float priors[FAB_SAMPLE_CELLS];
+
     gboolean fitted = TRUE;
 
-    weigh_by_prior(sample, priors);
     for (int round = standard ? 1 : 0; round < ROUNDS; round++) {
-        weigh(fit, sample->cells, priors, round > 0);
+        weigh(fit, sample->cells, round > 0);
         job.last_round = round == ROUNDS - 1;
         fab_workers_run(workers, FAB_LEVELS, refit, &job);
     }
@@ -175,6 +167,22 @@ gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabStandard *st
             fitted = FALSE;
         }
     return fitted;
+}
+
+void fab_fit_widen(FabFit *fit, const FabSample *sample)
+{
+    float distances[FAB_SAMPLE_CELLS];
+    const float ordinary = ordinary_distance(fit, sample->cells, distances);
+
+    for (int i = 0; i < sample->cells * FAB_SAMPLE_GROUP; i++) {
+        float distance = distances[i / FAB_SAMPLE_GROUP] / ordinary;
+        fit->weights[i] =
+            1 + MARK_WEIGHT * (CLAMP(distance, FAINTEST_MARK, PLAINEST_MARK) - FAINTEST_MARK);
+        /* What is plainer still may be a defect that was overlooked. */
+        fit->weights[i] /= fab_square(MAX(distance / PLAINEST_MARK, 1));
+    }
+    for (int level = 0; level < FAB_LEVELS; level++)
+        fit_spread(fit, sample, level);
 }
 
 void fab_fit_forget(FabFit *fit)

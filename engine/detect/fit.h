@@ -27,6 +27,10 @@ float fab_fit_distance(FabFit *fit, const FabSample *sample, const FabStandard *
 gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabStandard *standard,
                      double lambda, FabWorkers *workers, GError **error);
 
+/* For a frame known to be clean, after fab_fit_run(): fits `spreads` again with its slubs and neps
+ * weighted up. Marks of their kinds then score low, and other kinds as high as before. */
+void fab_fit_widen(FabFit *fit, const FabSample *sample);
+
 /* Makes the next fit independent of earlier ones. */
 void fab_fit_forget(FabFit *fit);
 void fab_fit_clear(FabFit *fit);

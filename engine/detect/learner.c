@@ -2,6 +2,7 @@
 
 #include "calibration.h"
 #include "engine/base/error.h"
+
 #include "engine/base/random.h"
 #include "recipe-private.h"
 #include "saliency.h"
@@ -82,6 +83,7 @@ gboolean fab_learner_add(FabLearner *learner, FabFeatures *features, GError **er
     learner->mixed_sizes |=
         features->width != learner->width || features->height != learner->height;
     keep_view(learner, features);
+    fab_fit_widen(&learner->fit, &features->sample);
     fab_standard_add(&learner->standard, learner->fit.spreads, features->shade);
     return TRUE;
 }
@@ -89,7 +91,7 @@ gboolean fab_learner_add(FabLearner *learner, FabFeatures *features, GError **er
 FabRecipe *fab_learner_finish(FabLearner *learner, GError **error)
 {
     const int count = MIN(learner->standard.frames, MOST_VIEWS);
-    float peaks[MOST_VIEWS];
+    FabTail tails[MOST_VIEWS];
 
     if (count < FAB_LEARNER_MIN_FRAMES) {
         g_set_error(error, FAB_ERROR, FAB_ERROR_INPUT,
@@ -104,12 +106,12 @@ FabRecipe *fab_learner_finish(FabLearner *learner, GError **error)
     recipe->specks = learner->mixed_sizes ? g_array_new(FALSE, FALSE, sizeof(FabSpeck))
                                           : fab_dust_find(learner->views, count);
     for (int i = 0; i < count; i++)
-        peaks[i] = fab_dust_peak_beside(recipe->specks, &learner->views[i]);
+        tails[i] = fab_dust_tail_beside(recipe->specks, &learner->views[i]);
     if (K("DUMP", 0)) {
         for (int i = 0; i < count; i++)
-            g_print("%.1f ", peaks[i]);
+            g_print("%.1f/%.1f ", tails[i].peak, tails[i].clutter);
         g_print("specks %u\n", recipe->specks->len);
     }
-    recipe->standard.threshold = fab_threshold_for(peaks, count);
+    recipe->standard.threshold = fab_threshold_for_clean(tails, count);
     return recipe;
 }

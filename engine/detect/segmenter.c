@@ -97,7 +97,7 @@ static void find_defects(FabSegmenter *segmenter, const FabSaliency *saliency,
         if (!stretched)
             level = optimal_level(map, fab_box_grow(region->box, SURROUNDING_BLOCKS, whole),
                                   regions->labels, region->label, K("POW", 0.5F));
-        level = CLAMP(level, floor * K("LOW", 1), MAX(floor, K("CAP", 100) * seed));
+        level = CLAMP(level, floor * K("LOW", 1), MAX(floor, K("CAP", 3) * seed));
         /* A lone block's peak lies between pixels, so its outline may have to be drawn lower. */
         if (!fab_outline(&outliner, region, level, defect) &&
             !fab_outline(&outliner, region, level / 2, defect))

@@ -11,7 +11,7 @@
 #define TILE                                                                                       \
     ((int)K("TILE", 56)) /* pixels over which cloth is taken to be in step with its copies */
 #define CLEAR                                                                                      \
-    K("CLEAR", 3.0F) /* how far the threshold must be over sound cloth's mean difference */
+    K("CLEAR", 2.0F) /* how far the threshold must be over sound cloth's mean difference */
 #define MOST_BLURS ((int)K("BLURS", 8))
 #define LEAST_KEPT                                                                                 \
     K("KEPT", 0.08F) /* less than this share is a detail of the defect, not its outline */
@@ -165,7 +165,7 @@ void fab_sharpen(const FabImage *image, FabBox cloth, FabBox box, guint8 *marks,
                 fabsf(differences[corner + y * frame.width + x]) > level ? 255 : 0;
     for (int i = 0; i < 2 * K("OPEN", 0); i++)
         spread_marks(marks, box, i < K("OPEN", 0) ? 255 : 0, FALSE, (guint8 *)luma);
-    for (int i = 0; i < 2 * K("CLOSE", 3); i++)
-        spread_marks(marks, box, i < K("CLOSE", 3) ? 0 : 255, i % (int)K("CLOSE", 3) % 2,
+    for (int i = 0; i < 2 * K("CLOSE", 4); i++)
+        spread_marks(marks, box, i < K("CLOSE", 4) ? 0 : 255, i % (int)K("CLOSE", 4) % 2,
                      (guint8 *)luma);
 }
