@@ -31,11 +31,16 @@ install_packages() {
     "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# build_in FOLDER [MESON_OPTION...]: from the project's root. It configures every time, so that
+# configure_in FOLDER [MESON_OPTION...]: from the project's root. It configures every time, so that
 # meson sees what has been installed since.
-build_in() {
+configure_in() {
     local again=()
     [[ ! -e $1/build.ninja ]] || again=(--reconfigure)
     meson setup "${again[@]}" "$@"
+}
+
+# build_in FOLDER [MESON_OPTION...]: everything, the tests included.
+build_in() {
+    configure_in "$@"
     ninja -C "$1"
 }
