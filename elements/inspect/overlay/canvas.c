@@ -41,8 +41,8 @@ static guint8 *sample_at(const FabChannel *channel, int x, int y)
 static int read_sample(const guint8 *at, FabDepth depth)
 {
     return depth == FAB_DEPTH_8       ? *at
-           : depth == FAB_DEPTH_16_LE ? GST_READ_UINT16_LE(at)
-                                      : GST_READ_UINT16_BE(at);
+           : depth == FAB_DEPTH_16_LE ? at[0] | at[1] << 8
+                                      : at[0] << 8 | at[1];
 }
 
 int fab_image_bits(const FabImage *image)
@@ -147,12 +147,9 @@ static void blend(guint8 *at, FabDepth depth, int level, int opacity)
 {
     int mixed = (read_sample(at, depth) * (255 - opacity) + level * opacity + 127) / 255;
 
-    if (depth == FAB_DEPTH_8)
-        *at = (guint8)mixed;
-    else if (depth == FAB_DEPTH_16_LE)
-        GST_WRITE_UINT16_LE(at, mixed);
-    else
-        GST_WRITE_UINT16_BE(at, mixed);
+    at[depth == FAB_DEPTH_16_BE] = (guint8)mixed;
+    if (depth != FAB_DEPTH_8)
+        at[depth == FAB_DEPTH_16_LE] = (guint8)(mixed >> 8);
 }
 
 /* The first pixel of the next sample. */
@@ -165,10 +162,11 @@ static int next_sample(int at, int shift)
 static void paint_run(const FabChannel *channel, FabDepth depth, int level, int x, int y, int count,
                       const guint8 *opacities)
 {
+    static const guint8 clear[8];
     const FabChannel own = *channel;
 
     for (int i = 0; i < count;) {
-        if (i + 8 <= count && GST_READ_UINT64_LE(opacities + i) == 0) {
+        if (i + 8 <= count && memcmp(opacities + i, clear, 8) == 0) {
             i += 8;
             continue;
         }
