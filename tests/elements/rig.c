@@ -147,6 +147,13 @@ GstBus *harness_bus(GstHarness *harness)
     return GST_ELEMENT_BUS(harness->element);
 }
 
+/* Messages left on the bus would keep the elements alive. */
+void harness_free(GstHarness *harness)
+{
+    gst_bus_set_flushing(harness_bus(harness), TRUE);
+    gst_harness_teardown(harness);
+}
+
 GstBuffer *holed_frame(void)
 {
     g_autoptr(Outcome) outcome = run(HOLED " num-buffers=1 ! " SIZE);

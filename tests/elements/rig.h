@@ -49,7 +49,8 @@ gboolean finds_at(const FabFindings *findings, int x, int y);
 /* A harness around `elements`, whose bus is kept for harness_bus(). */
 GstHarness *harness_new(const char *elements);
 GstBus *harness_bus(GstHarness *harness);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstHarness, gst_harness_teardown)
+void harness_free(GstHarness *harness);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstHarness, harness_free)
 
 /* A GRAY8 frame of HOLED, of the standard size and with no meta. */
 GstBuffer *holed_frame(void);

@@ -24,6 +24,8 @@ static gpointer meddle(gpointer data)
 
         gst_util_set_object_arg(G_OBJECT(meddler->inspect), changes[i][0], changes[i][1]);
         g_object_get(meddler->inspect, "recipe", &recipe, "frames-inspected", &frames, NULL);
+        if (i == 0)
+            g_signal_emit_by_name(meddler->inspect, "next-roll", "roll");
         g_usleep(300);
     }
     return NULL;
@@ -51,7 +53,7 @@ static Outcome *play_meddled(GstElement *pipeline)
     return outcome;
 }
 
-GST_START_TEST(properties_and_recipes_change_while_playing)
+GST_START_TEST(properties_recipes_and_rolls_change_while_playing)
 {
     learn_recipes();
     g_autoptr(GstElement) pipeline = build(
@@ -148,7 +150,7 @@ GST_END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, properties_and_recipes_change_while_playing);
+    tcase_add_test(tests, properties_recipes_and_rolls_change_while_playing);
     tcase_add_test(tests, a_recipe_changes_with_frames_in_flight);
     tcase_add_test(tests, starts_and_stops_500_times);
     tcase_add_test(tests, pipelines_in_one_process_do_not_disturb_each_other);
