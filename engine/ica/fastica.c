@@ -15,7 +15,7 @@ static void newton_step(FabIcaSearch *search, int row, double *next)
 {
     const double *w = search->w.at[row];
     int n = search->w.columns;
-    FabIcaMeans means = fab_ica_search_measure(search, row, w, search->settings->nonlinearity);
+    FabIcaMeans means = fab_ica_search_measure(search, row, w, 0, search->settings->nonlinearity);
     double beta = fab_ica_dot(w, means.g_z, n), curvature = means.slope - beta;
     double mu = copysign(fmax(ldexp(1, -search->iterations / PATIENCE), 0.125), curvature);
 
@@ -50,7 +50,7 @@ static void find_together(FabIcaSearch *search)
 static double contrast(const FabIcaSearch *search, const double *w)
 {
     FabIcaMeans means;
-    FAB_CPU_PICK(fab_ica_sums)->expect(search->white, w, search->settings->nonlinearity, &means);
+    FAB_CPU_PICK(fab_ica_sums)->expect(search->white, w, 0, search->settings->nonlinearity, &means);
     return pow(means.slope - fab_ica_dot(w, means.g_z, search->w.columns), 2);
 }
 
@@ -131,7 +131,7 @@ static void find_one_by_one(FabIcaSearch *search)
             deflate(&next, i);
             /* The stopping rule needs to know whether only Gaussians are left. */
             for (int j = i + 1; j < next.rows && (search->gaussian >> i) & 1; j++)
-                fab_ica_search_measure(search, j, next.at[j], FAB_ICA_CUBIC);
+                fab_ica_search_measure(search, j, next.at[j], 0, FAB_ICA_CUBIC);
             settled = move(search, &next, i + 1);
         }
         search->converged &= settled;

@@ -10,6 +10,8 @@
 #define LEAST_CURVATURE 0.01
 #define LONGEST_STEP 0.5
 #define MOST_HALVINGS 6
+#define MOST_BIAS_STEPS 8
+#define BIAS_TOLERANCE 1e-4
 
 typedef struct {
     FabIcaMatrix bracket;   /* I - E{f(y) yᵀ} */
@@ -19,6 +21,7 @@ typedef struct {
 typedef struct {
     FabIcaSearch *search;
     guint32 flat; /* a bit for each component taken as sub-Gaussian: the -1s of the paper's K4 */
+    double biases[FAB_ICA_MAX_INPUTS];
     Slope slope;
     int remembered;
     FabIcaMatrix steps[MEMORY], bends[MEMORY]; /* past steps, and what each took off the bracket */
@@ -39,6 +42,23 @@ static Score score_for(FabIcaAlgorithm algorithm, gboolean flat)
     return (Score){0, 1, 1, flat ? FAB_ICA_CUBIC : FAB_ICA_TANH};
 }
 
+/* Infomax's logistic has a bias, which centres it on a skewed source. For each W it is moved to
+ * its best place, where the mean of g is 0. */
+static FabIcaMeans measure_row(Descent *descent, int row, const double *weights,
+                               FabIcaNonlinearity g)
+{
+    FabIcaSearch *search = descent->search;
+    double *bias = &descent->biases[row];
+
+    for (int steps = 0;; steps++) {
+        FabIcaMeans means = fab_ica_search_measure(search, row, weights, *bias, g);
+        if (search->settings->algorithm != FAB_ICA_INFOMAX || fabs(means.g) < BIAS_TOLERANCE ||
+            steps == MOST_BIAS_STEPS)
+            return means;
+        *bias -= means.g / fmax(means.slope, fabs(means.g));
+    }
+}
+
 static Slope measure(Descent *descent, const FabIcaMatrix *w)
 {
     int n = w->rows;
@@ -48,7 +68,7 @@ static Slope measure(Descent *descent, const FabIcaMatrix *w)
     for (int i = 0; i < n; i++) {
         Score f = score_for(descent->search->settings->algorithm, ((descent->flat >> i) & 1) != 0);
         fab_ica_scale_row(&scaled, i, f.scale);
-        FabIcaMeans means = fab_ica_search_measure(descent->search, i, scaled.at[i], f.g);
+        FabIcaMeans means = measure_row(descent, i, scaled.at[i], f.g);
         for (int j = 0; j < n; j++) {
             slope.bracket.at[i][j] -=
                 f.linear * covariance.at[i][j] + f.weight * fab_ica_dot(means.g_z, w->at[j], n);

@@ -55,7 +55,7 @@ static void run_search(FabIcaSearch *search)
     }
     normalise_rows(&search->w);
     for (int i = 0; i < search->w.rows; i++)
-        fab_ica_search_measure(search, i, search->w.at[i], FAB_ICA_CUBIC);
+        fab_ica_search_measure(search, i, search->w.at[i], 0, FAB_ICA_CUBIC);
 }
 
 void fab_ica_solve(FabIca *ica, const FabIcaSignals *signals, const FabIcaSettings *settings,

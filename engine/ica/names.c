@@ -45,5 +45,8 @@ char *fab_separation_describe_trouble(const FabSeparation *separation)
         return g_strdup_printf(
             "only %d of %d components: some inputs are constant, or repeat others", unmixing->rows,
             separation->wanted);
+    if (separation->unsuited)
+        return g_strdup("Infomax cannot separate sources of negative kurtosis, as these are: "
+                        "use extended-infomax or fastica");
     return NULL;
 }

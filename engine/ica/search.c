@@ -10,10 +10,10 @@
 #define FIRST_ITERATIONS 8
 
 FabIcaMeans fab_ica_search_measure(FabIcaSearch *search, int row, const double *weights,
-                                   FabIcaNonlinearity g)
+                                   double bias, FabIcaNonlinearity g)
 {
     FabIcaMeans means;
-    FAB_CPU_PICK(fab_ica_sums)->expect(search->white, weights, g, &means);
+    FAB_CPU_PICK(fab_ica_sums)->expect(search->white, weights, bias, g, &means);
 
     double variance = fab_ica_dot(weights, weights, search->white->count);
     double skewness = means.y3 / (variance * sqrt(variance));

@@ -16,7 +16,7 @@ typedef struct {
 
 /* One pass over the samples for component `row`. It also notes that component's shape. */
 FabIcaMeans fab_ica_search_measure(FabIcaSearch *search, int row, const double *weights,
-                                   FabIcaNonlinearity g);
+                                   double bias, FabIcaNonlinearity g);
 
 /* The stopping rule, given how much of component j the next step would add to component i. */
 gboolean fab_ica_search_is_settled(const FabIcaSearch *search, const FabIcaMatrix *change);

@@ -16,6 +16,7 @@
 #define DARK (1.0 / 32)         /* of white */
 #define STRANGE_FRAMES 25       /* in a row, before it counts as another cloth */
 #define MUCH_BARE 0.1           /* a solution found on such a picture serves until cloth comes */
+#define FLAT (-0.1)             /* a kurtosis that is clearly sub-Gaussian */
 #define LIKENESS 0.8            /* the correlation at which a component is still the same one */
 
 /* White is this many standard deviations from mid-grey: the first frame's peak, within limits. */
@@ -223,9 +224,18 @@ static void follow(FabSeparator *self, const FabSeparatorSettings *settings)
     if (kept.length < self->samples.length / 2)
         return;
 
-    if (fab_familiar_follow(&self->familiar, &kept, &held->unmixing, settings->adaptation))
+    if (fab_familiar_follow(&self->familiar, &kept, &held->unmixing, settings->adaptation) &&
+        !self->separation.unsuited)
         adapt(self, &kept, settings);
     memcpy(held->means, self->familiar.means, sizeof held->means);
+}
+
+static gboolean has_flat_component(const FabIcaSolution *solution)
+{
+    for (int i = 0; i < solution->unmixing.rows; i++)
+        if (solution->kurtosis[i] < FLAT && !((solution->gaussian >> i) & 1))
+            return solution->unmixing.rows > 1;
+    return FALSE;
 }
 
 const FabSeparation *fab_separator_update(FabSeparator *self, const FabImage *images, int count,
@@ -260,6 +270,8 @@ const FabSeparation *fab_separator_update(FabSeparator *self, const FabImage *im
     } else {
         start(self, &settings->ica, NULL);
     }
+    separation->unsuited =
+        settings->ica.algorithm == FAB_ICA_INFOMAX && has_flat_component(&separation->solution);
     self->frames++;
     return separation;
 }

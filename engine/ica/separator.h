@@ -23,9 +23,10 @@ typedef struct {
     int wanted;         /* the components that there would be if no input were redundant */
     gboolean blank;     /* this frame is dark or flat: it has no components, and teaches nothing */
     gboolean restarted; /* the solution was found afresh on this frame */
+    gboolean unsuited;  /* Infomax has met flat sources: its matrix would wander, so it is held */
 } FabSeparation;
 
-/* A sentence on why there are fewer components than a user would expect; or NULL. Free it. */
+/* A sentence on why the components are not what a user would expect; or NULL. Free it. */
 FAB_API char *fab_separation_describe_trouble(const FabSeparation *separation);
 
 /* Grey rows to draw on, of the inputs' size. */

@@ -101,30 +101,32 @@ FAB_INLINE FabVector vector_bell(FabVector s)
 }
 
 typedef struct {
-    FabVector g_z[FAB_ICA_MAX_INPUTS], slope, slope_y2, y3, y4;
+    FabVector g_z[FAB_ICA_MAX_INPUTS], g, slope, slope_y2, y3, y4;
 } Totals;
 
+/* `weights` has the bias after the n weights. */
 FAB_INLINE void add_samples(Totals *totals, const float *const *z, int t, const float *weights,
                             int n, FabIcaNonlinearity nonlinearity)
 {
     FabVector y = weights[0] * fab_load(z[0] + t), g, slope;
     for (int j = 1; j < n; j++)
         y += weights[j] * fab_load(z[j] + t);
-    FabVector y2 = y * y;
+    FabVector y2 = y * y, u = y + weights[n], u2 = u * u;
 
     if (nonlinearity == FAB_ICA_TANH) {
-        g = vector_tanh(y);
+        g = vector_tanh(u);
         slope = 1 - g * g;
     } else if (nonlinearity == FAB_ICA_GAUSSIAN) {
-        FabVector bell = vector_bell(y2);
-        g = y * bell;
-        slope = bell - y2 * bell;
+        FabVector bell = vector_bell(u2);
+        g = u * bell;
+        slope = bell - u2 * bell;
     } else {
-        g = y * y2;
-        slope = 3 * y2;
+        g = u * u2;
+        slope = 3 * u2;
     }
     for (int j = 0; j < n; j++)
         totals->g_z[j] += g * fab_load(z[j] + t);
+    totals->g += g;
     totals->slope += slope;
     totals->slope_y2 += slope * y2;
     totals->y3 += y2 * y;
@@ -147,6 +149,7 @@ FAB_INLINE void add_run(FabIcaMeans *means, double share, const float *const *z,
         add_samples(&totals, z, t, weights, n, g);
     for (int j = 0; j < n; j++)
         means->g_z[j] += share * total(totals.g_z[j]);
+    means->g += share * total(totals.g);
     means->slope += share * total(totals.slope);
     means->slope_y2 += share * total(totals.slope_y2);
     means->y3 += share * total(totals.y3);
@@ -179,12 +182,12 @@ static void add_vectors(FabIcaMeans *means, double share, const float *const *z,
         add_runs(means, share, z, length, weights, n, FAB_ICA_CUBIC);
 }
 
-static void expect(const FabIcaSignals *signals, const double *weights, FabIcaNonlinearity g,
-                   FabIcaMeans *means)
+static void expect(const FabIcaSignals *signals, const double *weights, double bias,
+                   FabIcaNonlinearity g, FabIcaMeans *means)
 {
     int n = signals->count, left = signals->length % FAB_LANES, whole = signals->length - left;
     double share = 1.0 / signals->length;
-    float narrow[FAB_ICA_MAX_INPUTS] = {0}, padded[FAB_ICA_MAX_INPUTS][FAB_LANES] = {0};
+    float narrow[FAB_ICA_MAX_INPUTS + 1] = {0}, padded[FAB_ICA_MAX_INPUTS][FAB_LANES] = {0};
     const float *tails[FAB_ICA_MAX_INPUTS];
 
     for (int j = 0; j < FAB_ICA_MAX_INPUTS; j++)
@@ -193,11 +196,13 @@ static void expect(const FabIcaSignals *signals, const double *weights, FabIcaNo
         narrow[j] = (float)weights[j];
         memcpy(padded[j], signals->at[j] + whole, left * sizeof(float));
     }
+    narrow[n] = (float)bias;
     *means = (FabIcaMeans){0};
     add_vectors(means, share, signals->at, whole, narrow, n, g);
     add_vectors(means, share, tails, FAB_LANES, narrow, n, g);
-    if (g != FAB_ICA_CUBIC) /* the padding's zeros add nothing but g'(0) = 1 */
-        means->slope -= share * (FAB_LANES - left);
+    /* What the padding added is taken off again. */
+    memset(padded, 0, sizeof padded);
+    add_vectors(means, -share * (FAB_LANES - left) / FAB_LANES, tails, FAB_LANES, narrow, n, g);
 }
 
 const FabIcaSums FAB_CPU_NAME(fab_ica_sums) = {covary, project, expect};

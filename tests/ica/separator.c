@@ -67,8 +67,7 @@ static double mean_over(const guint8 *pixels, int left, int top, int side)
 
 /* The cloth moves, and a stain comes and goes. Every tenth frame is one clean picture, whose
  * components must look as they did the last time, and much as they did at first: the
- * solution settles from the first frame's share of ink to the roll's. The weave is sub-Gaussian,
- * which plain Infomax cannot pin down. */
+ * solution settles from the first frame's share of ink to the roll's. */
 START_TEST(components_hold_steady_over_500_frames)
 {
     static guint8 first[3][PIXELS], last[3][PIXELS];
@@ -94,7 +93,7 @@ START_TEST(components_hold_steady_over_500_frames)
     printf("algorithm %d: correlation %.4f, step %.2f, drift %.2f grey levels\n", _i,
            worst_likeness, worst_step, worst_drift);
     fflush(stdout);
-    ck_assert_double_gt(worst_likeness, _i == FAB_ICA_INFOMAX ? 0.9 : 0.97);
+    ck_assert_double_gt(worst_likeness, 0.97);
     ck_assert_double_lt(worst_step, 1);
     ck_assert_double_lt(worst_drift, 6);
 }
@@ -245,6 +244,15 @@ START_TEST(repeated_and_constant_inputs_give_fewer_components)
     ck_assert_double_eq(mean_over(drawn[1], 0, 0, SIDE), 0);
 }
 
+START_TEST(infomax_says_when_the_sources_are_flat)
+{
+    settings.ica.algorithm = FAB_ICA_INFOMAX;
+    g_autofree char *trouble = fab_separation_describe_trouble(take_print(0));
+    ck_assert_ptr_nonnull(strstr(trouble, "use extended-infomax"));
+    settings.ica.algorithm = FAB_ICA_EXTENDED_INFOMAX;
+    ck_assert_ptr_null(fab_separation_describe_trouble(take_print(0)));
+}
+
 START_TEST(any_small_size_is_safe)
 {
     print.width = 1 + _i % 6;
@@ -272,5 +280,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_gap_in_the_print_changes_nothing);
     tcase_add_test(tests, another_light_starts_a_new_solution);
     tcase_add_test(tests, repeated_and_constant_inputs_give_fewer_components);
+    tcase_add_test(tests, infomax_says_when_the_sources_are_flat);
     tcase_add_loop_test(tests, any_small_size_is_safe, 0, 30);
 }

@@ -8,12 +8,14 @@ enum {
     LENGTH = 20011 /* no multiple of a vector */
 };
 
-/* Sources have a letter each: peaked, flat or Gaussian. All have unit variance. */
+/* Sources have a letter each: peaked, skewed, flat or Gaussian. All have unit variance. */
 static float draw(FabRandom *random, char shape)
 {
     float u = fab_uniform(random, 1e-6F, 1), angle = fab_uniform(random, 0, 2 * G_PI);
     if (shape == 'p')
         return logf(u) * fab_random_sign(random) / (float)G_SQRT2;
+    if (shape == 's') /* two levels, as of a print that covers 23% of the cloth */
+        return ((u < 0.23F) - 0.23F) / sqrtf(0.23F * 0.77F);
     return shape == 'f' ? (2 * u - 1) * sqrtf(3) : sqrtf(-2 * logf(u)) * cosf(angle);
 }
 
@@ -90,6 +92,13 @@ START_TEST(fastica_does_not_stop_at_a_saddle)
     mix("ff", 2);
     for (; settings.seed < 200; settings.seed++)
         assert_separates(settings);
+}
+
+/* Without its bias, the logistic takes these for flat ones. */
+START_TEST(infomax_separates_skewed_sources)
+{
+    mix("sss", 3);
+    assert_separates(by(FAB_ICA_INFOMAX));
 }
 
 START_TEST(plain_infomax_cannot_separate_flat_sources)
@@ -196,22 +205,24 @@ START_TEST(the_measures_match_their_definitions)
 
 START_TEST(each_cpu_level_matches_plain_arithmetic)
 {
-    const double weights[] = {0.8, -0.3, -0.5};
-    double g_z = 0, slope = 0;
+    const double weights[] = {0.8, -0.3, -0.5}, bias = 0.4;
+    double g_z = 0, mean = 0, slope = 0;
     mix("pfp", 3);
     for (int t = 0; t < LENGTH; t++) {
-        double y =
-            weights[0] * values[0][t] + weights[1] * values[1][t] + weights[2] * values[2][t];
+        double y = bias + weights[0] * values[0][t] + weights[1] * values[1][t] +
+                   weights[2] * values[2][t];
         const double g[] = {tanh(y), y * exp(-y * y / 2), y * y * y};
         const double derivative[] = {1 - g[0] * g[0], (1 - y * y) * exp(-y * y / 2), 3 * y * y};
         g_z += g[_i] * values[1][t] / LENGTH;
+        mean += g[_i] / LENGTH;
         slope += derivative[_i] / LENGTH;
     }
     for (FabCpuLevel level = FAB_CPU_BASELINE; level <= fab_cpu_best(); level++) {
         FabIcaMeans means;
         fab_cpu_force(level);
-        FAB_CPU_PICK(fab_ica_sums)->expect(&signals, weights, _i, &means);
+        FAB_CPU_PICK(fab_ica_sums)->expect(&signals, weights, bias, _i, &means);
         ck_assert_double_eq_tol(means.g_z[1], g_z, 1e-4);
+        ck_assert_double_eq_tol(means.g, mean, 1e-4);
         ck_assert_double_eq_tol(means.slope, slope, 1e-4);
     }
 }
@@ -221,6 +232,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, separates_from_two_to_sixteen_inputs, 0, 4);
     tcase_add_loop_test(tests, each_form_of_fastica_separates, 0, 6);
     tcase_add_loop_test(tests, fastica_does_not_stop_at_a_saddle, 0, 3);
+    tcase_add_test(tests, infomax_separates_skewed_sources);
     tcase_add_test(tests, plain_infomax_cannot_separate_flat_sources);
     tcase_add_loop_test(tests, the_fixed_step_ends_where_the_default_does, 1, 4);
     tcase_add_loop_test(tests, says_when_it_has_not_converged, 0, 4);
