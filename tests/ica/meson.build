@@ -29,3 +29,6 @@ benchmark('ica-detection', executable('benchmark-detection', 'benchmarks/detecti
 test('ica-command', executable('test-command', 'command.c', '../engine/main.c', link_with: ica_print,
     dependencies: [picture_dep, json_dep, check_dep]),
   suite: 'ica', env: {'FABRIC_INSPECT': program.full_path()}, depends: program, timeout: 600)
+
+test('ica-script', find_program('script.sh'), suite: 'ica', env: test_env, depends: plugin,
+  timeout: 600)
