@@ -2,7 +2,6 @@
 
 import argparse
 import ctypes
-import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -127,10 +126,10 @@ def index(unmixing: Array, mixtures: Array, mixing: Array) -> float:
 
 
 def timed(run: Callable[[], Result], repeats: int) -> tuple[Result, float]:
-    """The result, and the median time in milliseconds."""
+    """The result, and the best time in milliseconds."""
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
         result = run()
         times.append(1000 * (time.perf_counter() - start))
-    return result, statistics.median(times)
+    return result, min(times)

@@ -79,7 +79,7 @@ def main() -> None:
             converged += ours.converged
         our_index, their_index, our_time, their_time = np.median(rows, axis=0)
         print(
-            f"| {algorithm} | {name} | {our_index:.4f} | {their_index:.4f} | {our_time:.2f} "
+            f"| {algorithm} | {name} | {our_index:.5f} | {their_index:.5f} | {our_time:.2f} "
             f"| {their_time:.1f} | {their_time / our_time:.1f} | {converged}/{len(mixtures)} |",
             flush=True,
         )
