@@ -13,10 +13,20 @@ enum {
     MARK_ROW = 18 * TRAVEL
 };
 
-static gboolean is_on(const FabBox *box, int x, int y)
+/* On a busy print, one of many false defects would be on the mark by chance. So it must be the
+ * strongest, and leave most of the frame out. */
+static gboolean has_found(const FabFindings *findings, int x, int y)
 {
-    return box->x < x + RADIUS && box->x + box->width > x - RADIUS && box->y < y + RADIUS &&
-           box->y + box->height > y - RADIUS && box->width < SIDE / 2 && box->height < SIDE / 2;
+    const FabDefect *strongest = NULL;
+
+    for (int i = 0; i < findings->defect_count; i++)
+        if (!strongest || findings->defects[i].score > strongest->score)
+            strongest = &findings->defects[i];
+    if (!strongest)
+        return FALSE;
+    FabBox box = strongest->box;
+    return box.x <= x && x < box.x + box.width && box.y <= y && y < box.y + box.height &&
+           box.width * box.height < SIDE * SIDE / 2;
 }
 
 void trial_run(Trial *trial, gboolean separated, guint32 seed, int inks, const float *absorbs)
@@ -30,14 +40,12 @@ void trial_run(Trial *trial, gboolean separated, guint32 seed, int inks, const f
         g_autoptr(GstBuffer) frame =
             gst_harness_push_and_pull(harness, rig_frame(&print, n * TRAVEL, "RGB", n));
         const FabFindings *findings = fab_buffer_get_findings(frame);
-        int y = MARK_ROW - n * TRAVEL, hits = 0;
+        int y = MARK_ROW - n * TRAVEL;
         gboolean whole = y >= RADIUS && y <= SIDE - RADIUS;
         gboolean clean = y <= -RADIUS || y >= SIDE + RADIUS;
 
-        for (int i = 0; i < findings->defect_count; i++)
-            hits += is_on(&findings->defects[i].box, print.mark.x, y);
         trial->marked += whole;
-        trial->found += whole && hits > 0;
+        trial->found += whole && has_found(findings, print.mark.x, y);
         trial->clean += clean;
         trial->alarms +=
             clean && (findings->defect_count > 0 || findings->verdict != FAB_VERDICT_INSPECTED);

@@ -4,7 +4,7 @@
 #include "print.h"
 
 typedef struct {
-    int marked, found; /* frames that show the whole mark; and those with a defect on it */
+    int marked, found; /* frames that show the whole mark; and those whose top defect is it */
     int clean, alarms; /* frames that show none of it; and those with a defect, or not inspected */
 } Trial;
 
