@@ -21,6 +21,12 @@ static GVariant *little_endian(GVariant *value)
     return G_BYTE_ORDER == G_LITTLE_ENDIAN ? g_variant_ref(value) : g_variant_byteswap(value);
 }
 
+static void write_heading(const char *kind, int version, char heading[HEADING_BYTES])
+{
+    memset(heading, 0, HEADING_BYTES);
+    g_snprintf(heading, HEADING_BYTES, "fabricinspect %s %d\n", kind, version);
+}
+
 GBytes *fab_store_pack(const FabFormat *format, GVariant *content)
 {
     g_autoptr(GVariant) native = g_variant_ref_sink(content);
@@ -29,26 +35,34 @@ GBytes *fab_store_pack(const FabFormat *format, GVariant *content)
     guint8 *data = g_malloc0(HEADING_BYTES + DIGEST_BYTES + size);
     guint8 *body = data + HEADING_BYTES + DIGEST_BYTES;
 
-    g_snprintf((char *)data, HEADING_BYTES, "fabricinspect %s %d\n", format->kind, format->version);
+    write_heading(format->kind, format->version, (char *)data);
     g_variant_store(stored, body);
     digest_of(body, size, data + HEADING_BYTES);
     return g_bytes_new_take(data, HEADING_BYTES + DIGEST_BYTES + size);
 }
 
+/* The digest does not cover the heading, so every byte of it is checked here. */
 static gboolean check_heading(const FabFormat *format, const char *data, gsize size, GError **error)
 {
-    g_autofree char *heading = g_strndup(size ? data : "", MIN(size, HEADING_BYTES));
+    g_autofree char *text = g_strndup(size ? data : "", MIN(size, HEADING_BYTES));
     g_autofree char *prefix = g_strdup_printf("fabricinspect %s ", format->kind);
+    char heading[HEADING_BYTES];
 
-    if (!g_str_has_prefix(heading, prefix)) {
+    if (!g_str_has_prefix(text, prefix)) {
         g_set_error(error, FAB_ERROR, FAB_ERROR_CORRUPT, "not a fabricinspect %s", format->kind);
         return FALSE;
     }
-    gint64 version = g_ascii_strtoll(heading + strlen(prefix), NULL, 10);
+    int version = (int)g_ascii_strtoll(text + strlen(prefix), NULL, 10);
+    write_heading(format->kind, version, heading);
+    if (size < HEADING_BYTES || memcmp(heading, data, HEADING_BYTES) != 0) {
+        g_set_error(error, FAB_ERROR, FAB_ERROR_CORRUPT,
+                    "the %s is damaged or cut short: its heading is wrong", format->kind);
+        return FALSE;
+    }
     if (version != format->version) {
         g_set_error(error, FAB_ERROR, FAB_ERROR_VERSION,
-                    "%s format %" G_GINT64_FORMAT " is unknown to this release, which reads %d",
-                    format->kind, version, format->version);
+                    "%s format %d is unknown to this release, which reads %d", format->kind,
+                    version, format->version);
         return FALSE;
     }
     return TRUE;
