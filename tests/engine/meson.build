@@ -1,17 +1,30 @@
 # Each test is one Check suite, run by main.c.
 engine_test_deps = [engine_internal_dep, check_dep]
 engine_test_main = static_library('engine-test-main', 'main.c', dependencies: engine_test_deps)
-engine_test_tools = static_library('engine-test-tools', 'plain-network.c', 'problem.c', 'frame.c', 'rig.c',
+engine_test_tools = static_library('engine-test-tools',
+  'forge.c', 'frame.c', 'plain-network.c', 'problem.c', 'rig.c', 'trials.c',
   dependencies: engine_test_deps)
 
-foreach name, suites : {
-  'workers': ['threads'], 'numbers': [], 'product': [], 'rows': [], 'network': ['threads'],
-  'gradients': [], 'lowrank': [], 'segmentation': [], 'paper': [],
-}
+engine_tests = ['workers', 'numbers', 'product', 'rows', 'network', 'lowrank', 'segmentation',
+  'paper', 'files', 'properties']
+# These take seconds here, and would take an hour under an emulator.
+if not meson.is_cross_build()
+  engine_tests += ['gradients', 'training', 'flaws', 'coverage', 'adaptation']
+endif
+
+foreach name : engine_tests
   test(name, executable('test-' + name, name + '.c',
       link_with: [engine_test_main, engine_test_tools], dependencies: engine_test_deps),
-    suite: ['engine'] + suites, timeout: 600)
+    suite: name in ['workers', 'network', 'properties'] ? ['engine', 'threads'] : 'engine',
+    timeout: 600)
 endforeach
 
 executable('time-solvers', 'time-solvers.c', link_with: engine_test_tools,
   dependencies: engine_test_deps)
+
+# fuzz.sh builds these.
+foreach kind : cc.get_id() == 'clang' ? ['model', 'recipe'] : []
+  executable('fuzz-' + kind, 'fuzz.c', c_args: '-DFORGE_USE=forge_use_' + kind,
+    link_args: '-fsanitize=fuzzer', link_with: engine_test_tools, dependencies: engine_test_deps,
+    build_by_default: false)
+endforeach

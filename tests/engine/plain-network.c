@@ -125,6 +125,22 @@ FabNetwork random_network(FabRandom *random)
     return network;
 }
 
+FabNetwork small_network(void)
+{
+    FabNetwork network = {8,
+                          {{0},
+                           {FAB_LAYER_SHRINK},
+                           {FAB_LAYER_RELU, 0, 16, 4, 2},
+                           {FAB_LAYER_MAX_POOL, 2},
+                           {FAB_LAYER_LINEAR, 1, FAB_LEVEL_FEATURES(FAB_COARSE), 4, 2},
+                           {FAB_LAYER_RELU, 4, 16, 1, 1},
+                           {FAB_LAYER_ENLARGE, 5},
+                           {FAB_LAYER_LINEAR, 3, FAB_LEVEL_FEATURES(FAB_FINE), 1, 1, 6}},
+                          {7, 4}};
+    ck_assert(fab_network_resolve(&network));
+    return network;
+}
+
 FabModel *random_model(const FabNetwork *network, FabRandom *random)
 {
     g_autofree float *parameters = random_floats(random, network->parameter_count);

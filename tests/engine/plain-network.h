@@ -25,6 +25,9 @@ void planes_clear(Planes *planes);
 /* Random layers, wired in any way that a model's file may hold. */
 FabNetwork random_network(FabRandom *random);
 
+/* Each kind of layer once or twice, and few weights. */
+FabNetwork small_network(void);
+
 /* Random weights and biases that keep the features near 1. */
 FabModel *random_model(const FabNetwork *network, FabRandom *random);
 

@@ -4,6 +4,7 @@
 #include "engine/base/image-rows.h"
 #include "engine/base/numbers.h"
 #include "engine/detect/colour.h"
+#include "engine/detect/likeness.h"
 
 #define TRIALS 30
 
@@ -249,6 +250,37 @@ START_TEST(maps_are_fused_and_smoothed)
 }
 END_TEST
 
+/* On cloth that repeats exactly, what differs from its likeness is exactly what was added. */
+START_TEST(likeness_recovers_what_was_added_to_a_pattern)
+{
+    fab_cpu_force(_i);
+    for (int number = 0; number < TRIALS / 3; number++) {
+        FabRandom random = fab_random_stream(19, number);
+        const int width = random_between(&random, 70, 130), area = width * 90;
+        const int repeat = random_between(&random, 5, 11), side = random_between(&random, 14, 24);
+        const FabBox tile = {number % 3 * (width - side) / 2, number % 4 * (90 - side) / 3, side,
+                             side};
+        g_autofree float *motif = random_floats(&random, repeat * repeat);
+        g_autofree float *luma = g_new0(float, area + FAB_LIKENESS_SLACK);
+        g_autofree float *added = g_new0(float, area);
+        g_autofree float *differences = g_new0(float, area);
+        g_autofree guint8 *suspect = g_new0(guint8, area);
+
+        for (int i = 0; i < 25; i++) {
+            const int at = (tile.y + 4 + i / 5) * width + tile.x + side - 5 + i % 5;
+            added[at] = fab_normal(&random);
+            suspect[at] = TRUE;
+        }
+        for (int at = 0; at < area; at++)
+            luma[at] = motif[at / width % repeat * repeat + at % width % repeat] + added[at];
+        ck_assert(FAB_CPU_PICK(fab_likeness_kernel)
+                      ->compare(&(FabWindow){width, 90, luma, suspect}, tile, differences));
+        for (int at = 0; at < area; at++)
+            assert_near(differences[at], added[at], 1e-5);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_test_at_each_level(tests, luma_is_read_from_any_layout);
@@ -256,4 +288,5 @@ void add_tests(TCase *tests)
     add_test_at_each_level(tests, rows_are_flattened);
     add_test_at_each_level(tests, colours_are_averaged_over_blocks);
     add_test_at_each_level(tests, maps_are_fused_and_smoothed);
+    add_test_at_each_level(tests, likeness_recovers_what_was_added_to_a_pattern);
 }
