@@ -278,38 +278,50 @@ static Shape random_shape(FabRandom *random)
     return shapes[fab_random_below(random, G_N_ELEMENTS(shapes))];
 }
 
-void fab_blemishes_scatter(FabRandom *random, const FabSurface *surface, int size,
-                           float *reflectance, float *cover)
+FabSlubs fab_slubs_random(FabRandom *random, const FabSurface *surface)
 {
-    static const int counts[] = {0, 1, 1, 1, 1, 2, 2, 3};
-    int flaws = counts[fab_random_below(random, G_N_ELEMENTS(counts))];
-    gboolean slubby = surface->period < 9 && fab_chance(random, is_regular(surface) ? 0.05F : 0.5F);
-    float strength = fab_uniform(random, 0.6F, 1.2F);
-    float grain = surface->angle + (fab_chance(random, 0.5F) ? (float)G_PI_2 : 0);
-    float sign = fab_chance(random, 0.7F) ? -1 : 1;
+    FabSlubs slubs = {0};
 
-    if (flaws > 0 && is_regular(surface) && fab_chance(random, 0.25F)) {
-        paint_square(random_slip(random, surface, size), surface, size, reflectance, cover);
-        flaws--;
-    }
+    if (surface->period < 9 && fab_chance(random, is_regular(surface) ? 0.1F : 0.5F))
+        slubs.count = 4 + fab_random_below(random, 14);
+    slubs.strength = fab_uniform(random, 0.6F, 1.2F);
+    slubs.strength *= fab_chance(random, 0.7F) ? -1 : 1;
+    slubs.angle = surface->angle + (fab_chance(random, 0.5F) ? (float)G_PI_2 : 0);
+    return slubs;
+}
+
+static void scatter_marks(FabRandom *random, const FabSurface *surface, const FabSlubs *slubs,
+                          int size, float *reflectance)
+{
     for (int i = fab_random_below(random, 4); i > 0; i--)
         paint_square(random_mark(random, surface, random_shape(random), size,
                                  0.35F * fab_random_sign(random)),
                      surface, size, reflectance, NULL);
-    for (int i = slubby ? 6 + fab_random_below(random, 16) : 0; i > 0; i--) {
-        FabBlemish slub = random_mark(random, surface, i % 2 ? SPECK : LINE, size, strength * sign);
-        slub.angle = grain;
+    for (int i = 0; i < slubs->count; i++) {
+        FabBlemish slub = random_mark(random, surface, i % 2 ? SPECK : LINE, size, slubs->strength);
+        slub.angle = slubs->angle;
         slub.round = TRUE;
         slub.half_length = MIN(slub.half_length, fab_log_uniform(random, 5, 40));
         paint_square(slub, surface, size, reflectance, NULL);
     }
+}
+
+void fab_blemishes_scatter(FabRandom *random, const FabSurface *surface, const FabSlubs *slubs,
+                           int size, float *reflectance, float *cover)
+{
+    int flaws = cover ? 1 + fab_random_below(random, 4) : 0;
+
+    if (flaws > 0 && is_regular(surface) && fab_chance(random, 0.35F)) {
+        paint_square(random_slip(random, surface, size), surface, size, reflectance, cover);
+        flaws--;
+    }
+    scatter_marks(random, surface, slubs, size, reflectance);
     for (; flaws > 0; flaws--) {
         FabBlemish flaw = random_blemish(random, surface, random_shape(random), size);
         /* Among slubs, only a flaw that is like them must be stronger to count. */
-        gboolean alike = flaw.fault <= FAB_FAULT_COVER && flaw.tone * sign > 0 &&
-                         flaw.half_width < 4 &&
-                         (flaw.round || fabsf(sinf(flaw.angle - grain)) < 0.3F);
-        flaw.tone *= slubby && alike ? 1.9F * strength : 1;
+        if (slubs->count > 0 && flaw.fault <= FAB_FAULT_COVER && flaw.tone * slubs->strength > 0 &&
+            flaw.half_width < 4 && (flaw.round || fabsf(sinf(flaw.angle - slubs->angle)) < 0.3F))
+            flaw.tone *= 1.9F * fabsf(slubs->strength);
         paint_square(flaw, surface, size, reflectance, cover);
     }
 }

@@ -46,15 +46,14 @@ FabTail fab_gauge_measure(FabGauge *gauge, const FabMap *map)
     const FabMap tiles = tile_peaks(map, &gauge->tiles);
     const int count = tiles.width * tiles.height;
     const float least = MARK * MAX(fab_quantile(tiles.values, count, 0.5F), 1);
-    FabTail tail = {0, least};
+    FabTail tail = {0};
 
     for (int i = 0; i < count; i++)
         tail.peak = MAX(tail.peak, tiles.values[i]);
     fab_regions_find(&gauge->marks, &tiles, least, least, G_MAXINT);
     if ((int)gauge->marks.list->len > MOST_DEFECTS)
         tail.clutter = g_array_index(gauge->marks.list, FabRegion, MOST_DEFECTS).peak;
-    else
-        tail.clutter = K("LEASTC", 0) * least;
+
     return tail;
 }
 

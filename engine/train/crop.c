@@ -44,22 +44,22 @@ void fab_crop_prepare(FabCrop *crop, const FabImage *image, const float *cover, 
     fab_flat_field_clear(&field);
 }
 
-void fab_crop_weave(FabCrop *crop, FabRandom *random)
+static void weave_crop(FabCrop *crop, const FabSurface *surface, const FabSlubs *slubs,
+                       FabCamera camera, gboolean flawed, FabRandom *random)
 {
     g_autofree float *reflectance = g_new(float, WOVEN *WOVEN);
     g_autofree float *cover = g_new0(float, WOVEN *WOVEN);
     g_autofree float *light = g_new(float, FAB_CROP *FAB_CROP);
     g_autofree guint8 *pixels = g_new(guint8, FAB_CROP * FAB_CROP);
+    const int elsewhere = flawed ? 0 : 2 * WOVEN; /* flaws read the surface at their own place */
     float scratch[WOVEN];
-    FabCloth cloth;
 
-    fab_cloth_init(&cloth, random, FAB_WEAVE_ANY, 0);
     for (int y = 0; y < WOVEN; y++)
         for (int x = 0; x < WOVEN; x++)
-            reflectance[y * WOVEN + x] = cloth.surface.at(&cloth.surface, x, y);
-    fab_blemishes_scatter(random, &cloth.surface, WOVEN, reflectance, cover);
+            reflectance[y * WOVEN + x] = surface->at(surface, x + elsewhere, y + elsewhere);
+    fab_blemishes_scatter(random, surface, slubs, WOVEN, reflectance, flawed ? cover : NULL);
 
-    FabCamera camera = fab_camera_random(random, cloth.surface.spread);
+    camera.seed = (guint32)fab_random_bits(random);
     camera.vignette /= 4; /* a crop is a small part of a frame */
     fab_camera_light(&camera, FAB_CROP, FAB_CROP, light);
     for (int y = 0; y < FAB_CROP; y++) {
@@ -71,6 +71,17 @@ void fab_crop_weave(FabCrop *crop, FabRandom *random)
     }
     FabImage image = fab_image_grey(pixels, FAB_CROP, FAB_CROP, FAB_CROP);
     fab_crop_prepare(crop, &image, cover + FAB_BLUR_RADIUS * (WOVEN + 1), WOVEN, random);
+}
+
+void fab_crop_weave(FabCrop pair[FAB_PAIR], FabRandom *random)
+{
+    FabCloth cloth;
+
+    fab_cloth_init(&cloth, random, FAB_WEAVE_ANY, 0);
+    const FabSlubs slubs = fab_slubs_random(random, &cloth.surface);
+    const FabCamera camera = fab_camera_random(random, cloth.surface.spread);
+    for (int i = 0; i < FAB_PAIR; i++)
+        weave_crop(&pair[i], &cloth.surface, &slubs, camera, i == FAB_FLAWED, random);
 }
 
 static void turn_square(const float *from, int side, int turn, float *to)

@@ -25,13 +25,13 @@ gboolean fab_source_init(FabSource *source, const FabExample *example, GError **
     return TRUE;
 }
 
-/* Half the crops of a labelled picture hold a defect, however small it is. */
-static FabBox choose_box(const FabSource *source, FabRandom *random)
+/* A flawed crop of a labelled picture holds a defect, however small it is. */
+static FabBox choose_box(const FabSource *source, gboolean flawed, FabRandom *random)
 {
     const FabExample *example = source->example;
     const FabBox cloth = source->cloth;
     FabBox box = {0, 0, MIN(cloth.width, FAB_CROP), MIN(cloth.height, FAB_CROP)};
-    int tries = example->mask && fab_chance(random, 0.5F) ? TRIES_FOR_A_DEFECT : 1;
+    int tries = example->mask && flawed ? TRIES_FOR_A_DEFECT : 1;
 
     do {
         box.x = cloth.x + fab_random_below(random, cloth.width);
@@ -92,14 +92,14 @@ static void add_flaws(Patch *patch, FabCell typical, FabRandom *random)
         .streak = MIN(tile_deviation(patch, 4, 48), tile_deviation(patch, 48, 4)),
         .mottle = tile_deviation(patch, 24, 24) / 2,
     };
-    fab_blemishes_scatter(random, &patch->surface, FAB_CROP, (float *)patch->flawed,
+    fab_blemishes_scatter(random, &patch->surface, &(FabSlubs){0}, FAB_CROP, (float *)patch->flawed,
                           (float *)patch->cover);
 }
 
-void fab_crop_cut(FabCrop *crop, const FabSource *source, FabRandom *random)
+static void cut_crop(FabCrop *crop, const FabSource *source, gboolean flawed, FabRandom *random)
 {
     const FabExample *example = source->example;
-    const FabBox box = choose_box(source, random);
+    const FabBox box = choose_box(source, flawed, random);
     g_autofree Patch *patch = g_new0(Patch, 1);
     float row[FAB_CROP];
 
@@ -113,7 +113,7 @@ void fab_crop_cut(FabCrop *crop, const FabSource *source, FabRandom *random)
                 example->mask && example->mask[from * example->image.width + box.x + at] ? 1 : 0;
         }
     }
-    if (!example->mask)
+    if (flawed && !example->mask)
         add_flaws(patch, source->typical, random);
     for (int y = 0; y < FAB_CROP; y++)
         for (int x = 0; x < FAB_CROP; x++)
@@ -125,4 +125,10 @@ void fab_crop_cut(FabCrop *crop, const FabSource *source, FabRandom *random)
                       FAB_DEPTH_16_LE,
                       {{(const guint8 *)patch->pixels, sizeof *patch->pixels, sizeof(guint16)}}};
     fab_crop_prepare(crop, &image, (const float *)patch->cover, FAB_CROP, random);
+}
+
+void fab_crop_cut(FabCrop pair[FAB_PAIR], const FabSource *source, FabRandom *random)
+{
+    for (int i = 0; i < FAB_PAIR; i++)
+        cut_crop(&pair[i], source, i == FAB_FLAWED, random);
 }

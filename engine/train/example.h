@@ -13,4 +13,4 @@ typedef struct {
 /* Finds the cloth in the picture. Fails with FAB_ERROR_INPUT if there is none to learn from. */
 gboolean fab_source_init(FabSource *source, const FabExample *example, GError **error);
 
-void fab_crop_cut(FabCrop *crop, const FabSource *source, FabRandom *random);
+void fab_crop_cut(FabCrop pair[FAB_PAIR], const FabSource *source, FabRandom *random);

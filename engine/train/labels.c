@@ -22,24 +22,26 @@ static gboolean is_near_border(const FabCrop *crop, int x, int y)
            crop->truth[y + BORDER][x] < 0;
 }
 
-void fab_labels_make(FabLabels *labels, const FabCrop *crop, FabRandom *random)
+void fab_labels_make(FabLabels *labels, const FabCrop *crop, float share, FabRandom *random)
 {
-    /* Inspection has no labels, so some of a defect leaks into its fit. And whatever is left out
-     * of a fit looks unusual, so a piece of sound cloth is left out too. */
-    float leak = fab_log_uniform(random, 0.001F, 0.05F);
-    int width = 4 + fab_random_below(random, SIDE - 4), height = MIN(SIDE, SIDE * SIDE / 8 / width);
-    int left = fab_random_below(random, SIDE - width + 1);
-    int top = fab_random_below(random, SIDE - height + 1);
+    /* Inspection has no labels, so some of a defect leaks into its fit. */
+    const float leak = share * fab_log_uniform(random, 0.001F, 0.03F);
+    int numbers[FAB_CROP_AREA / 4 + 1] = {0};
 
+    fab_regions_find(&labels->regions, &(FabMap){SIDE, SIDE, (float *)crop->truth}, LEAST_COVER,
+                     LEAST_COVER, FAB_MOST_LABELLED);
+    labels->defects = (int)labels->regions.list->len;
+    for (int i = 0; i < labels->defects; i++)
+        numbers[g_array_index(labels->regions.list, FabRegion, i).label] = i + 1;
     for (int y = 0, i = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++, i++) {
             float truth = crop->truth[y][x];
-            gboolean sound = truth >= 0 && !is_near_defect(crop, x, y);
-            gboolean left_out = is_near_border(crop, x, y) ||
-                                (x >= left && x < left + width && y >= top && y < top + height);
-            labels->labels[i] = truth > LEAST_COVER ? FAB_LABEL_DEFECT
+            gboolean sound = truth >= 0 && !(labels->defects && is_near_defect(crop, x, y));
+            labels->labels[i] = truth > LEAST_COVER ? numbers[labels->regions.labels[i]]
                                 : sound             ? FAB_LABEL_SOUND
                                                     : FAB_LABEL_NONE;
-            labels->weights[i] = truth < 0 ? 0 : sound && !left_out ? 1 : leak;
+            labels->weights[i] = truth < 0                              ? 0
+                                 : sound && !is_near_border(crop, x, y) ? share
+                                                                        : leak;
         }
 }

@@ -2,18 +2,22 @@
 #pragma once
 
 #include "crop.h"
+#include "engine/detect/regions.h"
 
 #define FAB_CROP_AREA (FAB_CROP_BLOCKS * FAB_CROP_BLOCKS)
 
-typedef enum {
-    FAB_LABEL_NONE, /* off the cloth, or too near a defect to say */
-    FAB_LABEL_SOUND,
-    FAB_LABEL_DEFECT,
-} FabLabel;
+#define FAB_MOST_LABELLED 6 /* defects; any more count as one */
+
+enum {
+    FAB_LABEL_NONE = -1, /* off the cloth, or too near a defect to say */
+    FAB_LABEL_SOUND,     /* defects are numbered from 1 */
+};
 
 typedef struct {
-    FabLabel labels[FAB_CROP_AREA];
+    int labels[FAB_CROP_AREA], defects;
     float weights[FAB_CROP_AREA]; /* in the fit of the background */
+    FabRegions regions;
 } FabLabels;
 
-void fab_labels_make(FabLabels *labels, const FabCrop *crop, FabRandom *random);
+/* Sound blocks weigh `share` in the fit. */
+void fab_labels_make(FabLabels *labels, const FabCrop *crop, float share, FabRandom *random);

@@ -20,18 +20,16 @@ typedef struct {
     int peaks;
 } Class;
 
-static const Class classes[] = {
-    [FAB_LABEL_SOUND] = {1, 3, 1, 8},
-    [FAB_LABEL_DEFECT] = {-1, 0.7F, 0.5F, 3},
-};
+static const Class sound_class = {1, 2.5F, 0.8F, 8};
+static const Class defect_class = {-1, 0.65F, 0.45F, 3}; /* for each defect, however small */
 
-#define PRIOR_WEIGHT 2.0F
+#define PRIOR_WEIGHT 1.0F
 #define PRIOR_DEFECT_WEIGHT 2.0F
 
 struct FabLoss {
-    FabLabels labels;
+    FabLabels labels[FAB_PAIR];
     FabResidual residuals[FAB_LEVELS];
-    float fused[AREA], saliency[AREA], slopes[FAB_LEVELS][AREA];
+    float fused[AREA], saliency[AREA], slopes[FAB_LEVELS][FAB_PAIR_AREA];
     FabScratch scratch;
 };
 
@@ -43,6 +41,8 @@ FabLoss *fab_loss_new(void)
 void fab_loss_free(FabLoss *loss)
 {
     fab_scratch_clear(&loss->scratch);
+    for (int i = 0; i < FAB_PAIR; i++)
+        fab_regions_clear(&loss->labels[i].regions);
     g_free(loss);
 }
 
@@ -61,18 +61,26 @@ static float pooled(const float *map, int level, int block)
     return level == FAB_FINE ? map[block] : (at[0] + at[1] + at[SIDE] + at[SIDE + 1]) / 4;
 }
 
-static void measure_level(FabLoss *loss, int level, const FabTensor *features)
+/* A residual holds the first crop's blocks, and then the second's. */
+static int blocks_of(int level)
+{
+    return AREA >> 2 * level;
+}
+
+static void measure_level(FabLoss *loss, int level, const FabJudged pair[FAB_PAIR])
 {
     FabResidual *residual = &loss->residuals[level];
-    const int row = features->width * features->channels;
+    const int blocks = blocks_of(level), size = FAB_LEVEL_FEATURES(level), side = SIDE >> level;
     float total = 0;
 
-    residual->count = features->width * features->height;
-    residual->size = features->channels;
-    for (int y = 0; y < features->height; y++)
-        memcpy(residual->features + y * row, fab_tensor_at(features, 0, y), sizeof(float) * row);
+    residual->count = FAB_PAIR * blocks;
+    residual->size = size;
+    for (int y = 0; y < FAB_PAIR * side; y++)
+        memcpy(residual->features + y * side * size,
+               fab_tensor_at(pair[y / side].features[level], 0, y % side),
+               sizeof(float) * side * size);
     for (int i = 0; i < residual->count; i++)
-        total += residual->weights[i] = pooled(loss->labels.weights, level, i);
+        total += residual->weights[i] = pooled(loss->labels[i / blocks].weights, level, i % blocks);
     for (int i = 0; i < residual->count; i++)
         residual->weights[i] /= total;
     fab_residual_forward(residual, &loss->scratch);
@@ -81,16 +89,16 @@ static void measure_level(FabLoss *loss, int level, const FabTensor *features)
             residual->distances[i] = 0;
 }
 
-/* Sets `slopes` for the blocks of one class. */
-static double class_loss(const FabLoss *loss, FabLabel label, float *slopes)
+/* Sets `slopes` for the blocks with one label. */
+static double class_loss(const FabLoss *loss, const FabLabels *labels, int label, float *slopes)
 {
-    const Class *class = &classes[label];
+    const Class *class = label == FAB_LABEL_SOUND ? &sound_class : &defect_class;
     float values[AREA];
     double total = 0;
     int count = 0;
 
     for (int i = 0; i < AREA; i++)
-        if (loss->labels.labels[i] == label)
+        if (labels->labels[i] == label)
             values[count++] = loss->saliency[i];
     if (count == 0)
         return 0;
@@ -98,7 +106,7 @@ static double class_loss(const FabLoss *loss, FabLabel label, float *slopes)
     float peak = fab_quantile_in_place(values, count, (count - peaks + 0.5F) / count);
 
     for (int i = 0; i < AREA; i++) {
-        if (loss->labels.labels[i] != label)
+        if (labels->labels[i] != label)
             continue;
         float weight = class->mean_weight / count, saliency = loss->saliency[i] + SALIENCY_FLOOR;
         float slope = 0;
@@ -110,11 +118,13 @@ static double class_loss(const FabLoss *loss, FabLabel label, float *slopes)
     return total;
 }
 
-static double saliency_loss(FabLoss *loss)
+static double saliency_loss(FabLoss *loss, int crop)
 {
+    const int first[FAB_LEVELS] = {crop * blocks_of(FAB_FINE), crop * blocks_of(FAB_COARSE)};
     const FabMapRows *rows = FAB_CPU_PICK(fab_map_rows);
-    const FabMap fine = {SIDE, SIDE, loss->residuals[FAB_FINE].distances};
-    const FabMap coarse = {SIDE / 2, SIDE / 2, loss->residuals[FAB_COARSE].distances};
+    const FabMap fine = {SIDE, SIDE, loss->residuals[FAB_FINE].distances + first[FAB_FINE]};
+    const FabMap coarse = {SIDE / 2, SIDE / 2,
+                           loss->residuals[FAB_COARSE].distances + first[FAB_COARSE]};
     const FabMap fused = {SIDE, SIDE, loss->fused};
 
     for (int y = 0; y < SIDE; y++)
@@ -123,14 +133,15 @@ static double saliency_loss(FabLoss *loss)
         rows->smooth(&fused, y, loss->saliency + y * SIDE);
 
     memset(loss->fused, 0, sizeof loss->fused);
-    double total = class_loss(loss, FAB_LABEL_SOUND, loss->fused) +
-                   class_loss(loss, FAB_LABEL_DEFECT, loss->fused);
+    double total = 0;
+    for (int label = FAB_LABEL_SOUND; label <= loss->labels[crop].defects; label++)
+        total += class_loss(loss, &loss->labels[crop], label, loss->fused);
 
-    memset(loss->slopes, 0, sizeof loss->slopes);
+    float *coarse_slopes = loss->slopes[FAB_COARSE] + first[FAB_COARSE];
     for (int y = 0; y < SIDE; y++) {
-        float *slopes = loss->slopes[FAB_FINE] + y * SIDE;
-        float *near = loss->slopes[FAB_COARSE] + y / 2 * coarse.width;
-        float *far = loss->slopes[FAB_COARSE] + fab_enlarge_neighbour(y, SIDE / 2) * coarse.width;
+        float *slopes = loss->slopes[FAB_FINE] + first[FAB_FINE] + y * SIDE;
+        float *near = coarse_slopes + y / 2 * coarse.width;
+        float *far = coarse_slopes + fab_enlarge_neighbour(y, SIDE / 2) * coarse.width;
         rows->smooth(&fused, y, slopes);
         for (int x = 0; x < SIDE; x++) {
             int beside = fab_enlarge_neighbour(x, SIDE / 2);
@@ -145,14 +156,16 @@ static double saliency_loss(FabLoss *loss)
 }
 
 /* The paper's own loss, on each level's first feature. */
-static double prior_loss(const FabResidual *residual, const FabCrop *crop, int level,
+static double prior_loss(const FabResidual *residual, const FabJudged pair[FAB_PAIR], int level,
                          float *gradient)
 {
-    const float weight = PRIOR_WEIGHT / residual->count;
+    const int blocks = blocks_of(level);
+    const float weight = PRIOR_WEIGHT / blocks;
     double total = 0;
 
     for (int i = 0; i < residual->count; i++) {
-        float truth = pooled((const float *)crop->truth, level, i), slope = 0;
+        float truth = pooled((const float *)pair[i / blocks].crop->truth, level, i % blocks),
+              slope = 0;
         int at = i * residual->size + FAB_PRIOR_FEATURE;
         if (truth < 0)
             continue;
@@ -164,13 +177,20 @@ static double prior_loss(const FabResidual *residual, const FabCrop *crop, int l
     return total;
 }
 
-double fab_loss_run(FabLoss *loss, const FabCrop *crop, const FabTensor *features[FAB_LEVELS],
-                    const FabTensor *gradients[FAB_LEVELS], FabRandom *random)
+double fab_loss_run(FabLoss *loss, const FabJudged pair[FAB_PAIR], FabRandom *random)
 {
-    fab_labels_make(&loss->labels, crop, random);
+    double total = 0;
+
+    /* The flawed crop has little say in the fit, or the sound cloth around its flaws, which the
+     * network sees them from, could look as odd as it liked. */
+    fab_labels_make(&loss->labels[FAB_CLEAN], pair[FAB_CLEAN].crop, 1, random);
+    fab_labels_make(&loss->labels[FAB_FLAWED], pair[FAB_FLAWED].crop,
+                    fab_log_uniform(random, 0.002F, 0.4F), random);
     for (int level = 0; level < FAB_LEVELS; level++)
-        measure_level(loss, level, features[level]);
-    double total = saliency_loss(loss);
+        measure_level(loss, level, pair);
+    memset(loss->slopes, 0, sizeof loss->slopes);
+    for (int crop = 0; crop < FAB_PAIR; crop++)
+        total += saliency_loss(loss, crop);
 
     for (int level = 0; level < FAB_LEVELS; level++) {
         FabResidual *residual = &loss->residuals[level];
@@ -178,11 +198,11 @@ double fab_loss_run(FabLoss *loss, const FabCrop *crop, const FabTensor *feature
             if (residual->weights[i] == 0)
                 loss->slopes[level][i] = 0;
         float *gradient = fab_residual_backward(residual, loss->slopes[level]);
-        total += prior_loss(residual, crop, level, gradient);
+        total += prior_loss(residual, pair, level, gradient);
 
-        const int row = gradients[level]->width * residual->size;
-        for (int y = 0; y < gradients[level]->height; y++) {
-            float *to = fab_tensor_at(gradients[level], 0, y);
+        const int side = SIDE >> level, row = side * residual->size;
+        for (int y = 0; y < FAB_PAIR * side; y++) {
+            float *to = fab_tensor_at(pair[y / side].gradients[level], 0, y % side);
             for (int k = 0; k < row; k++)
                 to[k] += gradient[y * row + k];
         }

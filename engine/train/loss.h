@@ -1,5 +1,5 @@
 /* The cross-entropy that training lowers. It is taken on saliency, not on a classifier's output:
- * features are good if defects lie far outside the spread of the crop's own sound cloth. */
+ * features are good if defects lie far outside the spread of clean cloth. */
 #pragma once
 
 #include "crop.h"
@@ -8,6 +8,10 @@ typedef struct FabLoss FabLoss;
 FabLoss *fab_loss_new(void);
 void fab_loss_free(FabLoss *loss);
 
-/* Returns one crop's loss, and adds its gradient with respect to the features to `gradients`. */
-double fab_loss_run(FabLoss *loss, const FabCrop *crop, const FabTensor *features[FAB_LEVELS],
-                    const FabTensor *gradients[FAB_LEVELS], FabRandom *random);
+typedef struct {
+    const FabCrop *crop;
+    const FabTensor *features[FAB_LEVELS], *gradients[FAB_LEVELS];
+} FabJudged;
+
+/* Returns a pair's loss, and adds its gradient with respect to the features to `gradients`. */
+double fab_loss_run(FabLoss *loss, const FabJudged pair[FAB_PAIR], FabRandom *random);

@@ -81,8 +81,7 @@ void fab_pretrain(const FabNetwork *network, const FabTrainSettings *settings, c
         int size = fab_round_up(layer->fan_in, FAB_PRODUCT_COLUMNS);
         g_autofree float *patches = g_new0(float, BATCHES *BATCH *size);
         for (int batch = 0; batch < BATCHES; batch++) {
-            for (int crop = 0; crop < FAB_SHARD_CROPS; crop++)
-                fab_feed_draw(feed, random, &shard->crops[crop]);
+            fab_feed_draw(feed, random, shard->crops, FAB_SHARD_CROPS);
             fab_shard_forward(shard, &pass, i, random);
             cut_patches(shard, layer, random, size, patches + batch * BATCH * size);
         }

@@ -5,16 +5,17 @@
 #include "engine/lowrank/spread.h"
 #include "labels.h"
 
-#define FAB_CROP_FEATURES (FAB_CROP_AREA * FAB_LEVEL_FEATURES(FAB_FINE))
+#define FAB_PAIR_AREA (FAB_PAIR * FAB_CROP_AREA)
+#define FAB_PAIR_FEATURES (FAB_PAIR_AREA * FAB_LEVEL_FEATURES(FAB_FINE))
 
 typedef struct {
     int count, size;
-    float features[FAB_CROP_FEATURES], weights[FAB_CROP_AREA]; /* given; the weights sum to 1 */
-    float distances[FAB_CROP_AREA];
+    float features[FAB_PAIR_FEATURES], weights[FAB_PAIR_AREA]; /* given; the weights sum to 1 */
+    float distances[FAB_PAIR_AREA];
 
     FabSpread spread;
-    float pulls[FAB_CROP_FEATURES]; /* the inverse covariance times each centred block */
-    float spare[FAB_CROP_FEATURES];
+    float pulls[FAB_PAIR_FEATURES]; /* the inverse covariance times each centred block */
+    float spare[FAB_PAIR_FEATURES];
 } FabResidual;
 
 void fab_residual_forward(FabResidual *residual, FabScratch *scratch);

@@ -42,7 +42,7 @@ void fab_shard_free(FabShard *shard)
 }
 
 /* Crops that go through the layers together: all of them if they share statistics, and otherwise
- * one, which then stays in cache. */
+ * one pair, which then stays in cache. */
 typedef struct {
     FabShard *shard;
     const FabPass *pass;
@@ -239,20 +239,23 @@ static void mirror_weights(const FabPass *pass, float *mirrored)
 double fab_shard_learn(FabShard *shard, const FabPass *pass, FabRandom *random, float *gradient)
 {
     const int *outputs = pass->network->outputs;
-    Group group = {shard, pass, pass->normalise ? FAB_SHARD_CROPS : 1, shard->crops};
+    Group group = {shard, pass, pass->normalise ? FAB_SHARD_CROPS : FAB_PAIR, shard->crops};
     double loss = 0;
 
     mirror_weights(pass, shard->mirrored);
     memset(gradient, 0, sizeof(float) * pass->network->parameter_count);
     for (; group.crops < shard->crops + FAB_SHARD_CROPS; group.crops += group.count) {
         forward(&group, pass->network->count, random);
-        for (int crop = 0; crop < group.count; crop++) {
-            const FabTensor *features[FAB_LEVELS], *gradients[FAB_LEVELS];
-            for (int level = 0; level < FAB_LEVELS; level++) {
-                features[level] = &shard->values[crop][outputs[level]];
-                gradients[level] = &shard->gradients[crop][outputs[level]];
+        for (int first = 0; first < group.count; first += FAB_PAIR) {
+            FabJudged pair[FAB_PAIR];
+            for (int i = 0; i < FAB_PAIR; i++) {
+                pair[i].crop = &group.crops[first + i];
+                for (int level = 0; level < FAB_LEVELS; level++) {
+                    pair[i].features[level] = &shard->values[first + i][outputs[level]];
+                    pair[i].gradients[level] = &shard->gradients[first + i][outputs[level]];
+                }
             }
-            loss += fab_loss_run(shard->loss, &group.crops[crop], features, gradients, random);
+            loss += fab_loss_run(shard->loss, pair, random);
         }
         backward(&group, gradient);
     }

@@ -19,7 +19,7 @@ enum {
 FabTrainSettings fab_train_defaults(void)
 {
     return (FabTrainSettings){
-        .seed = 1, .steps = 40000, .pretraining_steps = 400, .batch_size = 16};
+        .seed = 1, .steps = 30000, .pretraining_steps = 400, .batch_size = 16};
 }
 
 FabTrainSettings fab_train_fine_tuning_defaults(FabModel *start)
@@ -60,8 +60,7 @@ static void learn_shard(gpointer data, int task, int worker)
                                          (guint64)training->step * training->shard_count + task);
     float *gradient = training->gradients + (gsize)task * training->pass.network->parameter_count;
 
-    for (int crop = 0; crop < FAB_SHARD_CROPS; crop++)
-        fab_feed_draw(training->feed, &random, &shard->crops[crop]);
+    fab_feed_draw(training->feed, &random, shard->crops, FAB_SHARD_CROPS);
     training->losses[task] = fab_shard_learn(shard, &training->pass, &random, gradient);
     if (task == 0 && training->pass.normalise)
         remember_statistics(training, &shard->statistics);
@@ -147,7 +146,7 @@ FabModel *fab_train(const FabTrainSettings *settings, GError **error)
             fab_descent_forget(&descent, count);
             training.pass.normalise = FALSE;
         }
-        fab_feed_renew(feed, shard_count * FAB_SHARD_CROPS, workers);
+        fab_feed_renew(feed, shard_count * FAB_SHARD_CROPS / FAB_PAIR, workers);
         if (settings->progress)
             settings->progress(FAB_TRAIN_BACKPROPAGATION, training.step + 1, settings->steps, loss,
                                settings->progress_data);

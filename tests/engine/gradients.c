@@ -90,7 +90,7 @@ static Lesson *lesson_new(FabRandom *random)
     /* A bias of exactly 0 puts all that is not cloth on the ReLU's kink. */
     for (int k = 0; k < lesson->network.parameter_count; k++)
         lesson->parameters[k] += 0.02F * fab_normal(random);
-    for (int crop = 0; crop < FAB_SHARD_CROPS; crop++)
+    for (int crop = 0; crop < FAB_SHARD_CROPS; crop += FAB_PAIR)
         fab_crop_weave(&lesson->shard->crops[crop], random);
     return lesson;
 }
