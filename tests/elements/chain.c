@@ -41,10 +41,10 @@ GST_START_TEST(is_quiet_on_1000_clean_frames)
                   " name=threshold",
                   seed);
         g_autoptr(GstElement) threshold = gst_bin_get_by_name(GST_BIN(pipeline), "threshold");
-        g_autoptr(Outcome) outcome = play(pipeline);
         guint64 inspected = 0;
         guint64 with_defects = 0;
 
+        outcome_free(play(pipeline));
         g_object_get(threshold, "frames-inspected", &inspected, "frames-with-defects",
                      &with_defects, NULL);
         fail_unless_equals_uint64(inspected, 100);
@@ -103,7 +103,7 @@ GST_START_TEST(sensitivity_multiplies_the_scores)
     g_autoptr(Outcome) usual = run(CLOTH " num-buffers=1 ! " SIZE " ! fabricinspect");
     g_autoptr(Outcome) keen = run(CLOTH " num-buffers=1 ! " SIZE " ! fabricinspect sensitivity=20");
 
-    fail_unless(fabs(findings_at(keen, 0)->score / findings_at(usual, 0)->score - 20) < 0.01);
+    fail_unless(fabsf(findings_at(keen, 0)->score / findings_at(usual, 0)->score - 20) < 0.01);
     fail_unless_equals_int(findings_at(usual, 0)->defect_count, 0);
     fail_unless(findings_at(keen, 0)->defect_count > 0);
 }

@@ -39,8 +39,8 @@ GST_END_TEST
 
 GST_START_TEST(a_frame_that_was_not_judged_has_a_reason_and_no_score)
 {
-    g_autoptr(Outcome) outcome = run(
-        "fabrictestsrc num-buffers=1 ! video/x-raw,width=8,height=8 ! fabricinspect log=log.jsonl");
+    outcome_free(run("fabrictestsrc num-buffers=1 ! video/x-raw,width=8,height=8 ! fabricinspect "
+                     "log=log.jsonl"));
     g_autoptr(GPtrArray) frames = read_lines("log.jsonl", "frame");
 
     fail_unless_equals_string(string_at(frames, 0, "reason"), "too-small");
@@ -53,9 +53,8 @@ GST_END_TEST
 GST_START_TEST(keeps_the_members_of_version_1)
 {
     static const char *const records[] = {"start", "frame", "missed", "totals"};
-    g_autoptr(Outcome) outcome =
-        run(HOLED " num-buffers=2 drop-every=1 ! " SIZE " ! " CHAIN " ! defectlog");
 
+    outcome_free(run(HOLED " num-buffers=2 drop-every=1 ! " SIZE " ! " CHAIN " ! defectlog"));
     for (guint i = 0; i < G_N_ELEMENTS(records); i++) {
         g_autoptr(GPtrArray) then = read_lines(FIXTURES "/frames-1.jsonl", records[i]);
         g_autoptr(GPtrArray) now = read_lines("frames.jsonl", records[i]);

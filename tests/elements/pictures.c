@@ -18,7 +18,7 @@ static void expect_clean_forms_result(const FabFindings *findings, double tolera
 
     fail_unless_equals_int(findings->defect_count, 1);
     fail_unless(finds_at(findings, HOLE_X, HOLE_Y));
-    fail_unless(fabs(findings->score / expected->score - 1) <= tolerance, "%g is not %g",
+    fail_unless(fabsf(findings->score / expected->score - 1) <= tolerance, "%g is not %g",
                 findings->score, expected->score);
 }
 

@@ -5,8 +5,7 @@
 
 static void learn(const char *feature_settings, const char *path)
 {
-    g_autoptr(Outcome) outcome = run(LEARN, feature_settings, path);
-
+    outcome_free(run(LEARN, feature_settings, path));
     fail_unless(g_file_test(path, G_FILE_TEST_IS_REGULAR));
 }
 
