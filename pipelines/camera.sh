@@ -17,7 +17,7 @@ usage() {
   -m MEGABYTES  keep only this much of each roll's newest video
   -c CAPS       the camera's mode, such as video/x-raw,width=2048,height=512,framerate=30/1
   -s NAME=VALUE a property of the source element, such as exposure=200; may be repeated
-  -n FRAMES     stop after this many
+  -n FRAMES     stop a camera after this many
 
 Each PROPERTY=VALUE goes to the fabricinspect element: recipe=denim.recipe mm-per-pixel=0.2
 Ctrl-C ends the run, and the signal USR1 starts the next roll.
@@ -67,7 +67,7 @@ choose_output() {
         ! splitmuxsink name=output "$(property location "${roll//%/%%}-%03d.mkv")"
         start-index="$index" max-size-bytes=$((megabytes * 1000000 / recording_pieces))
         max-files=$((megabytes ? recording_pieces : 0))
-        muxer=matroskamux 'sink="filesink buffer-mode=unbuffered async=false"')
+        muxer=matroskamux 'sink="filesink buffer-mode=unbuffered"')
     [[ ! $view ]] || output=(autovideosink name=output)
 }
 
@@ -104,7 +104,7 @@ begin_roll() {
 
 prepare() {
     mkdir -p -- "$folder"
-    messages=$(mktemp) launcher='' 
+    messages=$(mktemp) launcher=''
     trap 'rm -f "$messages"' EXIT
     trap 'asked=stop; [[ ! $launcher ]] || kill -INT "$launcher"' INT TERM
     begin_roll
@@ -117,6 +117,7 @@ last_error() {
 }
 
 inspect_file() {
+    ((frames < 0)) || fail "-n is for cameras"
     prepare
     launch no "$@" || fail "$(last_error)"
 }

@@ -1,5 +1,5 @@
-/* splitmuxsink would do most of this, but it holds a frame back, and on GStreamer 1.22 it never
- * ends once the frame size has changed. */
+/* splitmuxsink would do most of this, but it holds a frame back, and on GStreamer 1.22 it posts an
+ * error when the frame size changes. */
 #include "recorder.h"
 
 #include <glib/gstdio.h>
