@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# As root: clones the last commit into a minimal Debian of its own, and runs the README's two
+# commands there. They must install for themselves all that they need.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+# shellcheck source=pipelines/packages.sh
+. pipelines/packages.sh
+install_packages git mmdebstrap
+
+# shellcheck source=/dev/null disable=SC2016 # mmdebstrap gives each hook the root as $1
+mmdebstrap --variant=minbase --format=null \
+    --customize-hook='git clone --quiet --no-local . "$1/clone"' \
+    --customize-hook='chroot "$1" env -i PATH=/usr/sbin:/usr/bin HOME=/root \
+        sh -ec "cd /clone; pipelines/demo.sh; tests/run.sh"' \
+    "$(. /etc/os-release && echo "$VERSION_CODENAME")"
