@@ -1,6 +1,7 @@
 pipeline_env = environment({
   'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'gst-plugin',
   'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
+  'PYTHONPATH': meson.current_source_dir(),
   'PYTHONDONTWRITEBYTECODE': '1',
 })
 pipeline_env.prepend('PATH', meson.project_build_root() / 'pipelines/program')

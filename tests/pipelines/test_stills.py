@@ -68,7 +68,7 @@ def test_earlier_results_stay_unless_asked(cloth: Path, recipe: Path, out: Path)
     assert finds_flaw(frames(out)[0])
 
     inspect("run", cloth / "fresh.png", "-o", out, "--overwrite")
-    assert [line["defects"] for line in frames(out)] == [[]]
+    assert [line["file"] for line in frames(out)] == [str(cloth / "fresh.png")]
 
 
 def test_an_input_is_never_replaced(cloth: Path, out: Path) -> None:
