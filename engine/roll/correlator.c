@@ -88,6 +88,14 @@ static double refine(double before, double top, double after, double *strength)
     return offset;
 }
 
+void fab_correlator_clear(FabCorrelator *correlator, FabShift around, int radius)
+{
+    int x = (int)lround(around.x), y = (int)lround(around.y);
+    for (int dy = -radius; dy <= radius; dy++)
+        for (int dx = -radius; dx <= radius; dx++)
+            *sample(&correlator->planes[0], x + dx, y + dy) = 0;
+}
+
 FabPeak fab_correlator_take_peak(FabCorrelator *correlator)
 {
     const FabPlane *surface = &correlator->planes[0];
@@ -103,8 +111,6 @@ FabPeak fab_correlator_take_peak(FabCorrelator *correlator)
     peak.shift.y +=
         refine(*sample(surface, x, y - 1), top, *sample(surface, x, y + 1), &peak.strength);
 
-    for (int dy = -PEAK_RADIUS; dy <= PEAK_RADIUS; dy++)
-        for (int dx = -PEAK_RADIUS; dx <= PEAK_RADIUS; dx++)
-            *sample(surface, x + dx, y + dy) = 0;
+    fab_correlator_clear(correlator, (FabShift){x, y}, PEAK_RADIUS);
     return peak;
 }

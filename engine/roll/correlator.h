@@ -30,3 +30,6 @@ void fab_correlator_run(FabCorrelator *correlator);
 
 /* The strongest peak not yet taken. Its shift is known only modulo the pictures' size. */
 FabPeak fab_correlator_take_peak(FabCorrelator *correlator);
+
+/* No later peak will lie this near. */
+void fab_correlator_clear(FabCorrelator *correlator, FabShift around, int radius);

@@ -4,17 +4,17 @@
 #include <string.h>
 
 #define MIN_PATCH 16
-#define MAX_PATCH 128
+#define MAX_PATCH 256
 #define CANDIDATES 6
 /* A peak must be this many times 1 / sqrt(pixels); unrelated patches reach about 6. */
 #define SIGNIFICANCE 9
 /* Frames of cloth at rest correlate at least this well. */
 #define REST_LIKENESS 0.5
-/* A search takes no shift over this share of the frame: a sliver of any pattern matches. */
-#define FARTHEST 0.875
 /* The best match must be this many times as strong as the next, and as its own echo. */
 #define LEAD 1.4
 #define ECHO_LEAD 2.5
+/* Pixels. Blurred cloth gives a peak this broad, whose slopes are no echo of it. */
+#define SHOULDER 5
 
 struct FabMatcher {
     FabImage key;
@@ -36,7 +36,7 @@ FabMatcher *fab_matcher_new(int width, int height)
 {
     FabMatcher *matcher = g_new0(FabMatcher, 1);
     gint64 pixels = (gint64)width * height;
-    matcher->patch_side = pixels > 1500000 ? MAX_PATCH : MAX_PATCH / 2;
+    matcher->patch_side = pixels > 1500000 ? MAX_PATCH / 2 : MAX_PATCH / 4;
     matcher->thumbnail_side = pixels > 4000000 || MAX(width, height) > 4096 ? 512 : 256;
     matcher->correlator = fab_correlator_new(matcher->thumbnail_side * matcher->thumbnail_side);
     matcher->key_pixels = g_byte_array_new();
@@ -122,13 +122,14 @@ static double dot(const FabPlane *a, const FabPlane *b)
     return sum;
 }
 
-static FabPeak match_patches(FabMatcher *matcher, const FabImage *image, FabBox cloth, int x, int y)
+static FabPeak match_patches(FabMatcher *matcher, const FabImage *image, FabBox cloth, int x, int y,
+                             int side)
 {
     FabBox shared = shared_cloth(matcher, cloth, x, y);
     if (shared.width < MIN_PATCH || shared.height < MIN_PATCH)
         return (FabPeak){0};
-    int width = power_of_two_within(MIN(shared.width, matcher->patch_side));
-    int height = power_of_two_within(MIN(shared.height, matcher->patch_side));
+    int width = power_of_two_within(MIN(shared.width, side));
+    int height = power_of_two_within(MIN(shared.height, side));
     FabPlane *key = fab_correlator_picture(matcher->correlator, 0, width, height);
     FabPlane *frame = fab_correlator_picture(matcher->correlator, 1, width, height);
     for (int part = 0; part < 2; part++) {
@@ -148,29 +149,42 @@ static FabPeak match_patches(FabMatcher *matcher, const FabImage *image, FabBox 
         peak = fab_correlator_take_peak(matcher->correlator);
     if (peak.strength < SIGNIFICANCE / sqrt(width * height))
         return (FabPeak){0};
+    fab_correlator_clear(matcher->correlator, peak.shift, SHOULDER);
     FabPeak echo = fab_correlator_take_peak(matcher->correlator);
     matcher->echo =
         fab_shift_is_rest((FabShift){x + echo.shift.x, y + echo.shift.y}) ? 0 : echo.strength;
     return (FabPeak){{x + peak.shift.x, y + peak.shift.y}, peak.strength};
 }
 
-FabPeak fab_matcher_check(FabMatcher *matcher, const FabImage *image, FabBox cloth, FabShift guess)
+static FabPeak match_near(FabMatcher *matcher, const FabImage *image, FabBox cloth, FabShift guess,
+                          int side)
 {
     FabImage frame = one_channel(image);
     if (fabs(guess.x) > frame.width || fabs(guess.y) > frame.height)
         return (FabPeak){0};
     int x = (int)lround(guess.x), y = (int)lround(guess.y);
-    FabPeak peak = match_patches(matcher, &frame, cloth, x, y);
+    FabPeak peak = match_patches(matcher, &frame, cloth, x, y, side);
     if (peak.strength == 0)
         return peak;
 
     /* Patches that are out of line weaken the peak, and pull it towards the guess. */
     if (fab_shift_is_rest(peak.shift))
-        return x == 0 && y == 0 ? peak : match_patches(matcher, &frame, cloth, 0, 0);
+        return x == 0 && y == 0 ? peak : match_patches(matcher, &frame, cloth, 0, 0, side);
     if (hypot(peak.shift.x - x, peak.shift.y - y) < 2)
         return peak;
     return match_patches(matcher, &frame, cloth, (int)lround(peak.shift.x),
-                         (int)lround(peak.shift.y));
+                         (int)lround(peak.shift.y), side);
+}
+
+FabPeak fab_matcher_check(FabMatcher *matcher, const FabImage *image, FabBox cloth, FabShift guess)
+{
+    return match_near(matcher, image, cloth, guess, matcher->patch_side);
+}
+
+FabPeak fab_matcher_confirm(FabMatcher *matcher, const FabImage *image, FabBox cloth,
+                            FabShift guess)
+{
+    return match_near(matcher, image, cloth, guess, 2 * matcher->patch_side);
 }
 
 /* Adds up the cells of one row of a thumbnail. */
@@ -213,7 +227,35 @@ static void shrink(FabMatcher *matcher, const FabImage *image, FabBox box, FabBo
     }
 }
 
-FabPeak fab_matcher_search(FabMatcher *matcher, const FabImage *image, FabBox cloth, double enough)
+/* The longest shift that a search takes: a sliver of any pattern matches. */
+static double farthest(int side)
+{
+    return side - MAX(side / 8, MIN(side / 4, 2 * MIN_PATCH));
+}
+
+static gboolean differ(FabPeak a, FabPeak b)
+{
+    return hypot(a.shift.x - b.shift.x, a.shift.y - b.shift.y) > 2;
+}
+
+/* Frames that share no cloth still share its pattern, but at many shifts alike. */
+static FabPeak choose(FabMatcher *matcher, const FabImage *image, FabBox cloth, FabPeak two[2],
+                      double enough, double caution)
+{
+    double echoes[2] = {0};
+    for (int i = 0; i < 2 && two[i].strength > 0; i++) {
+        two[i] = fab_matcher_confirm(matcher, image, cloth, two[i].shift);
+        echoes[i] = matcher->echo;
+    }
+    int best = two[1].strength > two[0].strength;
+    double rival = differ(two[0], two[1]) ? two[!best].strength : 0;
+    double least = caution * MAX(LEAD * rival, ECHO_LEAD * echoes[best]);
+    least = MAX(least, (double)SIGNIFICANCE / matcher->patch_side);
+    return two[best].strength >= MIN(enough, least) ? two[best] : (FabPeak){0};
+}
+
+FabPeak fab_matcher_search(FabMatcher *matcher, const FabImage *image, FabBox cloth, double enough,
+                           double caution)
 {
     FabPeak best = {0};
     FabBox box = shared_cloth(matcher, cloth, 0, 0);
@@ -229,7 +271,7 @@ FabPeak fab_matcher_search(FabMatcher *matcher, const FabImage *image, FabBox cl
     shrink(matcher, &frame, box, cell, fab_correlator_picture(correlator, 1, width, height));
     fab_correlator_run(correlator);
 
-    double rival = (double)SIGNIFICANCE / matcher->patch_side, echo = 0;
+    FabPeak rival = {0};
     FabShift candidates[CANDIDATES];
     for (int i = 0; i < CANDIDATES; i++)
         candidates[i] = fab_correlator_take_peak(correlator).shift;
@@ -238,17 +280,13 @@ FabPeak fab_matcher_search(FabMatcher *matcher, const FabImage *image, FabBox cl
         FabShift at = candidates[i / 4];
         FabShift guess = {(at.x - (i & 2 ? copysign(width, at.x) : 0)) * cell.width,
                           (at.y - (i & 1 ? copysign(height, at.y) : 0)) * cell.height};
-        if (fabs(guess.x) > FARTHEST * box.width || fabs(guess.y) > FARTHEST * box.height)
+        if (fabs(guess.x) > farthest(box.width) || fabs(guess.y) > farthest(box.height))
             continue;
         FabPeak peak = fab_matcher_check(matcher, image, cloth, guess);
-        if (!fab_shift_is_rest(
-                (FabShift){peak.shift.x - best.shift.x, peak.shift.y - best.shift.y}))
-            rival = MAX(rival, MIN(peak.strength, best.strength));
-        if (peak.strength > best.strength) {
+        if (differ(peak, best) && peak.strength > rival.strength)
+            rival = peak.strength > best.strength ? best : peak;
+        if (peak.strength > best.strength)
             best = peak;
-            echo = matcher->echo;
-        }
     }
-    /* Frames that share no cloth still share its pattern, but at many shifts alike. */
-    return best.strength >= MIN(enough, MAX(LEAD * rival, ECHO_LEAD * echo)) ? best : (FabPeak){0};
+    return choose(matcher, image, cloth, (FabPeak[]){best, rival}, enough, caution);
 }

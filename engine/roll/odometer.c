@@ -6,16 +6,21 @@
 #define KEY_TRAVEL 32
 /* Shares of the usual strength. The same weave a period further on matches too, but weakly. */
 #define CONVINCING 0.8
-#define PLAUSIBLE 0.45
-/* After this many frames without a match, the last speed says nothing. */
-#define MOST_ESTIMATES 8
+#define PLAUSIBLE 0.5
+/* After this many frames without a match, the last speed and strength say nothing: the article
+ * may be another. The search is costly, so from then on only one frame in so many gets it. */
+#define MOST_MISSES 8
+#define SEARCH_EVERY 3
+/* Cloth that was lost may well have outrun the camera, and then any match is a false one. */
+#define CAUTION 1.5
 
 struct FabOdometer {
     FabMatcher *matcher;
     gboolean has_key;
     FabShift from_key; /* of the last frame */
     FabShift speed;    /* pixels a frame */
-    int estimates_left;
+    gboolean has_speed, was_lost;
+    guint misses;    /* in a row */
     double usual[2]; /* strength in motion and at rest; 0 until there has been a match */
 };
 
@@ -46,9 +51,12 @@ static FabPeak locate(FabOdometer *odometer, const FabImage *image, FabBox cloth
 
     double moving = odometer->usual[0];
     FabPeak far = fab_matcher_search(odometer->matcher, image, cloth,
-                                     moving > 0 ? CONVINCING * moving : INFINITY);
+                                     moving > 0 ? CONVINCING * moving : INFINITY,
+                                     odometer->was_lost ? CAUTION : 1);
     if (moving == 0 && !fab_shift_is_rest(near.shift))
         return far; /* nothing says yet how strong a true match is */
+    if (near.strength > 0)
+        near = fab_matcher_confirm(odometer->matcher, image, cloth, near.shift);
     /* Where the cloth really does repeat, the speed decides. */
     FabPeak best = far.strength * CONVINCING > near.strength ? far : near;
     return best.strength > PLAUSIBLE * moving ? best : (FabPeak){0};
@@ -67,21 +75,25 @@ FabStepKind fab_odometer_step(FabOdometer *odometer, const FabImage *image, FabB
     FabShift last = odometer->from_key;
     *step = (FabShift){odometer->speed.x * elapsed, odometer->speed.y * elapsed};
     FabPeak peak = {0};
-    if (odometer->has_key)
+    if (odometer->has_key &&
+        (odometer->misses < MOST_MISSES || odometer->misses % SEARCH_EVERY == 0))
         peak = locate(odometer, image, cloth, (FabShift){last.x + step->x, last.y + step->y});
 
     if (peak.strength == 0) {
         renew_key(odometer, image, cloth);
-        odometer->usual[0] *= 0.9; /* the next article may match less well than this one did */
-        if (odometer->estimates_left == 0)
-            return FAB_STEP_UNKNOWN;
-        odometer->estimates_left--;
-        return FAB_STEP_ESTIMATED;
+        if (odometer->misses++ == MOST_MISSES) {
+            odometer->was_lost = TRUE;
+            odometer->has_speed = FALSE;
+            odometer->speed = (FabShift){0};
+            odometer->usual[0] = 0;
+        }
+        return odometer->has_speed ? FAB_STEP_ESTIMATED : FAB_STEP_UNKNOWN;
     }
 
     *step = (FabShift){peak.shift.x - last.x, peak.shift.y - last.y};
     odometer->speed = (FabShift){step->x / elapsed, step->y / elapsed};
-    odometer->estimates_left = MOST_ESTIMATES;
+    odometer->has_speed = TRUE;
+    odometer->misses = 0;
     double *usual = usual_strength(odometer, peak);
     *usual += (peak.strength - *usual) * (*usual > 0 ? 0.125 : 1);
     odometer->from_key = peak.shift;

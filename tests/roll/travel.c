@@ -126,6 +126,33 @@ START_TEST(frames_that_share_no_cloth_are_never_clean)
 }
 END_TEST
 
+/* However long it lasts, the weave alone must not come to pass for a match. */
+START_TEST(cloth_that_outruns_the_camera_is_lost_and_found_again)
+{
+    g_autoptr(Rig) rig = rig_new((FabSimulatorSettings){
+        .seed = _i, .width = 320, .height = 256, .weave = FAB_WEAVE_PLAIN + _i % 5});
+    rig_scroll(rig, 0, 400, 40);
+    rig_scroll(rig, 700, 6400, 300);
+    rig_scroll(rig, 6440, 6760, 40);
+    int lost = rig_count(rig, "\"lost\"");
+    ck_assert_int_ge(lost, 20);
+    rig_scroll(rig, 6800, 7000, 40);
+    ck_assert_int_eq(rig_count(rig, "\"lost\""), lost);
+}
+END_TEST
+
+START_TEST(the_weave_hides_no_drop)
+{
+    g_autoptr(Rig) rig = rig_new(CLOTH(.seed = _i, .weave = FAB_WEAVE_PLAIN + _i % 5));
+    for (int i = 0; i < 8; i++) {
+        rig->missed = i ? 5 + i : 0;
+        int top = 40 * (i * (i + 1) / 2 + 9 * i);
+        rig_scroll(rig, top, top + 120, 40);
+    }
+    ck_assert_int_eq(rig_count(rig, "\"uninspected\""), 7);
+}
+END_TEST
+
 START_TEST(line_scan_frames_abut)
 {
     g_autoptr(Rig) rig = rig_new(CLOTH(.seed = 4));
@@ -214,6 +241,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_gap_is_estimated_from_the_speeds_on_both_sides, 0, 8);
     tcase_add_loop_test(tests, cloth_that_runs_aslant_is_measured_along_its_way, 0, 4);
     tcase_add_loop_test(tests, frames_that_share_no_cloth_are_never_clean, 0, 10);
+    tcase_add_loop_test(tests, cloth_that_outruns_the_camera_is_lost_and_found_again, 0, 10);
+    tcase_add_loop_test(tests, the_weave_hides_no_drop, 0, 10);
     tcase_add_test(tests, line_scan_frames_abut);
     tcase_add_loop_test(tests, an_encoder_shows_silent_drops, 0, 4);
     tcase_add_loop_test(tests, a_roll_that_was_never_judged_does_not_pass, 0, 2);
