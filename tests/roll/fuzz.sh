@@ -1,5 +1,6 @@
 #!/bin/sh
-# fuzz.sh [SECONDS]: runs libFuzzer on the log reader, starting from the fixtures. Needs clang.
+# Runs libFuzzer on the log reader for 10 minutes, starting from the fixtures. Needs clang.
+# Arguments go to libFuzzer: tests/roll/fuzz.sh -max_total_time=60
 set -eu
 cd "$(dirname "$0")/../.."
 work=build-fuzz/log
@@ -27,5 +28,5 @@ clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I. -
     tests/roll/fuzz-log.c engine/base/error.c engine/base/numbers.c engine/roll/align.c \
     engine/roll/assess.c engine/roll/grade.c engine/roll/merge.c engine/roll/part.c \
     engine/roll/reader.c engine/roll/roll.c $(pkg-config --cflags --libs gio-2.0 jansson) -lm
-G_SLICE=always-malloc G_DEBUG=fatal-warnings "$work/fuzz" -max_total_time="${1:-600}" -timeout=10 \
-    -artifact_prefix="$work/" "$work/corpus"
+G_SLICE=always-malloc G_DEBUG=fatal-warnings "$work/fuzz" -max_total_time=600 -timeout=10 \
+    -artifact_prefix="$work/" "$@" "$work/corpus"

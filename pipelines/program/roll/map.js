@@ -1,5 +1,5 @@
 // The roll's map: lanes that run left to right, as text does, with the cloth's left edge on top.
-const MAP = { width: 1000, left: 46, right: 16, top: 8, cloth: 78, axis: 28, lanes: 5, reach: 12 };
+const MAP = { width: 1000, left: 46, right: 16, top: 8, cloth: 78, axis: 28, lanes: 5, over: 0.15, reach: 12 };
 
 // A shape for each class of points, so that a black-and-white printout keeps them apart.
 const SHAPES = {
@@ -24,8 +24,7 @@ function roundStep(least) {
 const classOf = defect => Math.min(defect.points ?? 1, 4);
 
 // `view` has the edges to show, the unit of its labels, and what to do on a click.
-function drawLane(view, from, span, defects, gaps) {
-  const to = Math.min(from + span, view.to);
+function drawLane(view, from, to, span, defects, gaps) {
   const along = y => MAP.left + (Math.min(Math.max(y, from), to) - from) / span * (MAP.width - MAP.left - MAP.right);
   const across = x => MAP.top + Math.min(Math.max((x - view.left) / (view.right - view.left || 1), 0), 1) * MAP.cloth;
   const box = (item, least) => {
@@ -42,8 +41,8 @@ function drawLane(view, from, span, defects, gaps) {
     label(MAP.left - 8, MAP.top + 9, "end", Math.round(view.left)),
     label(MAP.left - 8, MAP.top + MAP.cloth / 2 + 4, "end", view.small),
     label(MAP.left - 8, MAP.top + MAP.cloth, "end", Math.round(view.right)));
-  const step = roundStep(span / 10 / view.unit) * view.unit, first = Math.ceil(from / step - 1e-9);
-  for (let i = 0; i <= 10 && (first + i) * step <= to + step * 1e-9; i++) {
+  const step = roundStep(span / 12 / view.unit) * view.unit, first = Math.ceil(from / step - 1e-9);
+  for (let i = 0; i <= 12 && (first + i) * step <= to + step * 1e-9; i++) {
     const y = (first + i) * step;
     if (y > from && y < to) lane.append(shape("path", { class: "grid", d: `M${along(y)} ${MAP.top}v${MAP.cloth}` }));
     lane.append(label(along(y), MAP.top + MAP.cloth + 15, "middle",
@@ -80,12 +79,12 @@ function drawLane(view, from, span, defects, gaps) {
 function drawMap(view, defects, gaps) {
   const length = view.to - view.from;
   if (!(length > 0)) return [];
-  // A short roll needs no folding, and a few per cent over a round length get no lane of their own.
+  // A short roll needs no folding, and the last lane takes in what is a little over a round length.
   const lanes = Math.min(Math.ceil(length / (8 * (view.right - view.left))), MAP.lanes);
-  const round = roundStep(length / lanes / view.unit / 1.04) * view.unit;
-  const span = lanes === 1 ? length : Math.max(round, length / Math.ceil(length / round / 1.04));
-  return Array.from({ length: Math.ceil(length / span - 1e-9) },
-    (_, i) => drawLane(view, view.from + i * span, span, defects, gaps));
+  const step = lanes === 1 ? length : roundStep(length / (lanes + MAP.over) / view.unit) * view.unit;
+  const last = Math.max(Math.ceil(length / step - MAP.over) - 1, 0), span = Math.max(step, length - last * step);
+  return Array.from({ length: last + 1 }, (_, i) =>
+    drawLane(view, view.from + i * step, i === last ? view.to : view.from + (i + 1) * step, span, defects, gaps));
 }
 
 function legendMark(className, d) {

@@ -101,7 +101,7 @@ function showFigures() {
     element("div", {}, element("dt", {}, title), element("dd", {}, value, element("small", {}, remark)))));
 
   const notes = [...roll.notes, ...roll.notices.slice(0, ROWS.notices).map(notice => `At ${place(size(notice, "y"))} ${large}: ${notice.text}`)];
-  if (roll.notices.length > ROWS.notices) notes.push(`${roll.notices.length - ROWS.notices} more notices are in roll.json.`);
+  if (roll.notices.length > ROWS.notices) notes.push(`roll.json has ${roll.notices.length - ROWS.notices} more.`);
   $("#notes").append(...notes.map(note => element("li", {}, note)));
 }
 
@@ -124,7 +124,7 @@ function showSummaries() {
     { title: `Length (${large})`, cell: lengthOf },
   ], worst);
   const rest = roll.uninspected.length - worst.length;
-  if (rest) addRemark($("#gaps"), `${number(rest)} more are on the map, and in uninspected.csv.`);
+  if (rest) addRemark($("#gaps"), `The map and uninspected.csv have ${number(rest)} more.`);
   if (!worst.length) addRemark($("#gaps"), "None: the whole length was inspected.");
 }
 
