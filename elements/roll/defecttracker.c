@@ -10,7 +10,7 @@
 
 #define MICROMETRES_PER_MM 1000.0
 
-struct _FabDefectTracker {
+struct _GstDefectTracker {
     FabAnalyser parent;
     FabTrackerProperties properties;
     gboolean next_roll; /* under the object's lock, as the properties are */
@@ -25,10 +25,10 @@ struct _FabDefectTracker {
     GstCaps *encoder_caps;
 };
 
-G_DEFINE_FINAL_TYPE(FabDefectTracker, fab_defect_tracker, FAB_TYPE_ANALYSER)
+G_DEFINE_FINAL_TYPE(GstDefectTracker, fab_defect_tracker, FAB_TYPE_ANALYSER)
 GST_ELEMENT_REGISTER_DEFINE(defecttracker, "defecttracker", GST_RANK_NONE, FAB_TYPE_DEFECT_TRACKER)
 
-static void send_event(FabDefectTracker *self, const char *name, const char *field,
+static void send_event(GstDefectTracker *self, const char *name, const char *field,
                        const char *text)
 {
     GstStructure *fields = gst_structure_new(name, field, G_TYPE_STRING, text, NULL);
@@ -37,7 +37,7 @@ static void send_event(FabDefectTracker *self, const char *name, const char *fie
 }
 
 /* A message has the record's fields, named as GStreamer names them. */
-static void post_record(FabDefectTracker *self, const char *name, const char *json)
+static void post_record(GstDefectTracker *self, const char *name, const char *json)
 {
     GstStructure *fields =
         gst_structure_new(name, "roll", G_TYPE_STRING, self->roll ? self->roll : "", "json",
@@ -67,7 +67,7 @@ static void take_record(FabRecordKind kind, const char *json, gpointer self)
     send_event(self, "fabricinspect-record", "json", json);
 }
 
-static void end_part(FabDefectTracker *self)
+static void end_part(GstDefectTracker *self)
 {
     if (self->tracker)
         fab_tracker_end(self->tracker, self->missed);
@@ -75,14 +75,14 @@ static void end_part(FabDefectTracker *self)
     self->flushed = FALSE;
 }
 
-static void forget_roll(FabDefectTracker *self)
+static void forget_roll(GstDefectTracker *self)
 {
     g_clear_pointer(&self->tracker, fab_tracker_free);
     g_clear_pointer(&self->roll, g_free);
 }
 
 /* Takes `name`. */
-static void begin_roll(FabDefectTracker *self, char *name)
+static void begin_roll(GstDefectTracker *self, char *name)
 {
     gboolean first = !self->tracker;
     if (!first)
@@ -100,7 +100,7 @@ static void begin_roll(FabDefectTracker *self, char *name)
 }
 
 /* The time of day at which a live camera took the frame. It aligns cameras on several machines. */
-static double capture_time(FabDefectTracker *self, GstBuffer *buffer)
+static double capture_time(GstDefectTracker *self, GstBuffer *buffer)
 {
     const GstSegment *segment = &GST_BASE_TRANSFORM(self)->segment;
     if (!self->live || segment->format != GST_FORMAT_TIME)
@@ -114,7 +114,7 @@ static double capture_time(FabDefectTracker *self, GstBuffer *buffer)
            (double)GST_CLOCK_DIFF(then, now) / GST_SECOND;
 }
 
-static double encoder_position(FabDefectTracker *self, GstBuffer *buffer, double property)
+static double encoder_position(GstDefectTracker *self, GstBuffer *buffer, double property)
 {
     const GstReferenceTimestampMeta *meta =
         gst_buffer_get_reference_timestamp_meta(buffer, self->encoder_caps);
@@ -125,7 +125,7 @@ static double encoder_position(FabDefectTracker *self, GstBuffer *buffer, double
 
 static gboolean process(FabAnalyser *analyser, const FabFrame *frame, GError **error)
 {
-    FabDefectTracker *self = FAB_DEFECT_TRACKER(analyser);
+    GstDefectTracker *self = FAB_DEFECT_TRACKER(analyser);
     const FabFindings *findings = fab_frame_require_findings(frame, error);
     if (!findings)
         return FALSE;
@@ -188,7 +188,7 @@ static gboolean stop(GstBaseTransform *base)
     return GST_BASE_TRANSFORM_CLASS(fab_defect_tracker_parent_class)->stop(base);
 }
 
-static void next_roll(FabDefectTracker *self, const char *name)
+static void next_roll(GstDefectTracker *self, const char *name)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     char *copy = name && *name ? g_strdup(name) : g_date_time_format(now, "%Y%m%d-%H%M%S");
@@ -202,7 +202,7 @@ static void next_roll(FabDefectTracker *self, const char *name)
 
 static void finalize(GObject *object)
 {
-    FabDefectTracker *self = FAB_DEFECT_TRACKER(object);
+    GstDefectTracker *self = FAB_DEFECT_TRACKER(object);
     forget_roll(self);
     g_free(self->properties.roll);
     gst_buffer_unref(self->stamp);
@@ -210,7 +210,7 @@ static void finalize(GObject *object)
     G_OBJECT_CLASS(fab_defect_tracker_parent_class)->finalize(object);
 }
 
-static void fab_defect_tracker_class_init(FabDefectTrackerClass *klass)
+static void fab_defect_tracker_class_init(GstDefectTrackerClass *klass)
 {
     G_OBJECT_CLASS(klass)->finalize = finalize;
     GST_BASE_TRANSFORM_CLASS(klass)->sink_event = sink_event;
@@ -218,7 +218,7 @@ static void fab_defect_tracker_class_init(FabDefectTrackerClass *klass)
     FAB_ANALYSER_CLASS(klass)->process = process;
     FAB_ANALYSER_CLASS(klass)->gap = note_gap;
     FAB_ANALYSER_CLASS(klass)->reset = reset;
-    fab_tracker_properties_install(klass, G_STRUCT_OFFSET(FabDefectTracker, properties));
+    fab_tracker_properties_install(klass, G_STRUCT_OFFSET(GstDefectTracker, properties));
 
     /* next-roll(name): the next frame is the first of a new roll. No name gives it the time. */
     g_signal_new_class_handler("next-roll", G_TYPE_FROM_CLASS(klass),
@@ -229,7 +229,7 @@ static void fab_defect_tracker_class_init(FabDefectTrackerClass *klass)
         "Follows the cloth, joins each defect's sightings into one, and raises alarms", FAB_AUTHOR);
 }
 
-static void fab_defect_tracker_init(FabDefectTracker *self)
+static void fab_defect_tracker_init(GstDefectTracker *self)
 {
     self->properties = (FabTrackerProperties){FAB_TRACKER_DEFAULTS, FAB_NO_ENCODER};
     self->stamp = gst_buffer_new();

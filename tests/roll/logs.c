@@ -135,7 +135,7 @@ START_TEST(a_line_may_be_as_long_as_the_limit)
 {
     g_autofree char *line = g_strnfill(FAB_MAX_LOG_LINE + _i, ' ');
     g_autoptr(GString) log = new_log("\"A\"");
-    g_string_append_c(g_string_append(log, line), '\n');
+    g_string_append_printf(log, "%s\n", line);
     g_autoptr(GError) error = NULL;
     g_autoptr(FabRoll) roll = roll_from_text(log->str, NULL, &error);
     ck_assert_int_eq(g_error_matches(error, FAB_ERROR, FAB_ERROR_LIMIT), _i);

@@ -14,7 +14,6 @@ test('roll-element', executable('test-element', 'element.c', link_with: rig,
 foreach name : ['report', 'page']
   test('roll-' + name, python,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider',
-      '-o', 'pythonpath=' + meson.current_source_dir() / '../pipelines',
       files('test_@0@.py'.format(name))],
     env: pipeline_env, depends: [program, plugin], suite: 'roll', timeout: 900)
 endforeach

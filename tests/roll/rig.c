@@ -5,7 +5,7 @@
 
 static void append_record(FabRecordKind kind, const char *json, gpointer log)
 {
-    g_string_append_c(g_string_append(log, json), '\n');
+    g_string_append_printf(log, "%s\n", json);
 }
 
 Rig *rig_new(FabSimulatorSettings cloth)

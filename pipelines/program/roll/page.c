@@ -16,15 +16,19 @@ static void append_data(const FabReport *report, GString *page)
     g_autoptr(GString) json = g_string_new(NULL);
     fab_report_json(report, json);
     g_auto(GStrv) pieces = g_strsplit(json->str, "<", -1);
-    for (char **piece = pieces; *piece; piece++)
-        g_string_append(g_string_append(page, *piece), piece[1] ? "\\u003c" : "");
+    for (char **piece = pieces; *piece; piece++) {
+        g_string_append(page, *piece);
+        g_string_append(page, piece[1] ? "\\u003c" : "");
+    }
 }
 
 /* One line a defect, which the browser need not parse to show the page. */
 static void append_pictures(const FabReport *report, GString *page)
 {
-    FAB_EACH (FabRollDefect, defect, report->roll->defects)
-        g_string_append_c(g_string_append(page, defect->picture ? defect->picture : ""), '\n');
+    FAB_EACH (FabRollDefect, defect, report->roll->defects) {
+        g_string_append(page, defect->picture ? defect->picture : "");
+        g_string_append_c(page, '\n');
+    }
 }
 
 void fab_report_page(const FabReport *report, GString *text)
