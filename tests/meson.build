@@ -1,4 +1,7 @@
-check_dep = dependency('check')
+check_dep = dependency('check', required: get_option('tests'))
+if not check_dep.found()
+  subdir_done()
+endif
 
 # Tests see this build's plugin through a registry of their own.
 test_env = environment({

@@ -16,5 +16,5 @@ test_packages=(
 grep -qs '^ID=ubuntu' /etc/os-release || test_packages+=(chromium chromium-driver python3-selenium)
 
 install_packages "${build_packages[@]}" "${test_packages[@]}"
-build_in build
+build_in build -Dtests=enabled
 meson test -C build --print-errorlogs "$@"

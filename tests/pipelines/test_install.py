@@ -11,7 +11,7 @@ from tools import ROOT, finds_flaw, frames, run
 def test_installed_without_the_clone(video: Path, tmp_path: Path) -> None:
     clone, prefix = tmp_path / "clone", tmp_path / "a prefix"
     run("git", "clone", "--quiet", ROOT, clone)
-    run("meson", "setup", "build", "--prefix", prefix, cwd=clone)
+    run("meson", "setup", "build", "--prefix", prefix, "-Dtests=disabled", cwd=clone)
     run("meson", "install", "-C", "build", cwd=clone)
     shutil.rmtree(clone)
 
