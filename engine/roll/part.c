@@ -182,6 +182,13 @@ static gboolean add_travel(FabPart *part, const json_t *record)
     return TRUE;
 }
 
+/* If a lost camera comes back, the tracker itself gives the gap. */
+static gboolean add_frame(FabPart *part, const json_t *record)
+{
+    part->camera_lost = FALSE;
+    return add_travel(part, record);
+}
+
 static gboolean add_end(FabPart *part, const json_t *record)
 {
     part->roll->finished = add_travel(part, record);
@@ -193,7 +200,7 @@ gboolean fab_part_add(FabPart *part, const char *type, const json_t *record)
     static const struct {
         const char *type;
         gboolean (*add)(FabPart *part, const json_t *record);
-    } readers[] = {{"travel", add_travel}, {"defect", add_defect},           {"alarm", add_defect},
+    } readers[] = {{"travel", add_frame},  {"defect", add_defect},           {"alarm", add_defect},
                    {"joined", add_joined}, {"uninspected", add_uninspected}, {"roll-end", add_end}};
 
     double line = number(record, "n");

@@ -91,6 +91,8 @@ static gboolean read_record(Reader *reader, const json_t *record, GError **error
         reader->lost = TRUE;
         if (part)
             part->camera_lost = TRUE;
+    } else if (part && g_str_equal(type, "source-lost")) {
+        part->camera_lost = TRUE;
     } else if (part && g_str_equal(type, "notice") && fab_record_text(record, "detail")) {
         fab_part_add_notice(part, fab_record_text(record, "detail"));
     }

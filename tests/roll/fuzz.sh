@@ -18,6 +18,7 @@ cat - "$work/corpus/timed" >"$work/corpus/resumed" <<'END'
 {"record":"joined","n":3,"id":1,"into":2}
 {"record":"uninspected","n":4,"from":1e1,"to":1e4,"reason":"lost","exact":false}
 {"record":"travel","n":6,"position":-1e1,"from":0,"to":1e9,"left":0,"right":9,"encoder":1}
+{"record":"source-lost"}
 {"record":"notice","detail":"x"}
 {"record":"missed","reason":"camera-lost"}
 END

@@ -86,6 +86,16 @@ START_TEST(a_run_started_again_goes_on_with_its_roll)
 }
 END_TEST
 
+START_TEST(a_roll_whose_camera_never_came_back_does_not_pass)
+{
+    g_autoptr(GString) log = new_log("\"A\"");
+    const char *line = g_strrstr(log->str, _i ? "{\"record\":\"roll-end" : "{\"record\":\"travel");
+    g_string_insert(log, line - log->str, "{\"record\":\"source-lost\"}\n");
+    g_autoptr(FabRoll) roll = roll_from_text(log->str, NULL, NULL);
+    ck_assert_int_eq(lenient_grade(roll), _i ? FAB_GRADE_INCOMPLETE : FAB_GRADE_PASS);
+}
+END_TEST
+
 START_TEST(one_roll_is_picked_from_several)
 {
     static const char *const cases[][2] = {{NULL, "C"}, {"A", "A"}, {"#2", NULL}, {"#4", "C"}};
@@ -149,6 +159,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, no_lost_line_goes_unnoticed);
     tcase_add_test(tests, a_log_saved_on_windows_reads_the_same);
     tcase_add_loop_test(tests, a_run_started_again_goes_on_with_its_roll, 0, 2);
+    tcase_add_loop_test(tests, a_roll_whose_camera_never_came_back_does_not_pass, 0, 2);
     tcase_add_loop_test(tests, one_roll_is_picked_from_several, 0, 4);
     tcase_add_test(tests, two_writers_in_one_log_do_not_pass);
     tcase_add_loop_test(tests, errors_name_their_cause, 0, 4);
