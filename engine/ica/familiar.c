@@ -53,7 +53,7 @@ static void measure(FabFamiliar *familiar, const FabIcaSignals *samples,
 void fab_familiar_start(FabFamiliar *familiar, const FabIcaSignals *samples,
                         const FabIcaMatrix *unmixing)
 {
-    Power powers[FAB_ICA_MAX_INPUTS];
+    Power powers[FAB_ICA_MAX_INPUTS] = {0};
 
     memcpy(familiar->centre, familiar->means, sizeof familiar->centre);
     measure(familiar, samples, unmixing, powers);
@@ -68,7 +68,7 @@ void fab_familiar_start(FabFamiliar *familiar, const FabIcaSignals *samples,
 gboolean fab_familiar_sift(FabFamiliar *familiar, const FabIcaSignals *samples,
                            const FabIcaMatrix *unmixing, FabIcaSignals *kept)
 {
-    Power powers[FAB_ICA_MAX_INPUTS];
+    Power powers[FAB_ICA_MAX_INPUTS] = {0};
     gboolean odd[FAB_TILES] = {0};
     gsize each = samples->length / FAB_TILES;
 

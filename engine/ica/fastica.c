@@ -90,7 +90,7 @@ static gboolean turn_a_pair(FabIcaSearch *search, const double *contrasts)
 /* Newton's iteration also comes to rest midway between two sources. */
 static void leave_saddles(FabIcaSearch *search)
 {
-    double contrasts[FAB_ICA_MAX_INPUTS], total = measure_contrasts(search, contrasts);
+    double contrasts[FAB_ICA_MAX_INPUTS] = {0}, total = measure_contrasts(search, contrasts);
     FabIcaSearch trial = *search;
 
     while (trial.converged && turn_a_pair(&trial, contrasts)) {

@@ -60,8 +60,9 @@ static const FabSeparation *take_covered(int top, int rows, int level)
 static double mean_over(const guint8 *pixels, int left, int top, int side)
 {
     double sum = 0;
-    for (int i = 0; i < side * side; i++)
-        sum += pixels[(top + i / side) * SIDE + left + i % side];
+    for (int y = top; y < top + side; y++)
+        for (int x = left; x < left + side; x++)
+            sum += pixels[y * SIDE + x];
     return sum / (side * side);
 }
 
