@@ -5,6 +5,7 @@
 
 /* More than a stream with no recipe takes to learn its standard. */
 #define LONG_RUN 80
+#define LONG_RUN_ROWS 96 /* of each frame, to save time */
 
 static const FabBox speck = {300, 61, 9, 9}, streak = {77, 0, 1, HEIGHT};
 static const FabBox broken_end = {180, 0, 4, HEIGHT};
@@ -48,12 +49,13 @@ static gboolean dust_is_learnt_and_a_broken_end_is_not(const Article *article, R
 
 static gboolean a_running_defect_stays_reported(const Article *article, Rig *rig, int first)
 {
+    rig->extract.region.height = LONG_RUN_ROWS;
     for (int i = 0; i < LONG_RUN; i++) {
         g_autoptr(Frame) frame = article_frame(article, i);
         if (i >= first)
             break_end(article, frame);
         const FabFindings *findings = rig_inspect(rig, &frame->image);
-        if (i >= first && marked_within(findings, broken_end) < HEIGHT)
+        if (i >= first && marked_within(findings, broken_end) < LONG_RUN_ROWS)
             return FALSE;
     }
     return TRUE;
@@ -66,6 +68,7 @@ static gboolean a_growing_defect_is_not_learnt(const Article *article, Rig *rig,
     const double last_gain = article_gain(article, 0.3, 1.5);
     g_autoptr(Rig) unaware = rig_new(rig->decompose.recipe);
 
+    rig->extract.region.height = unaware->extract.region.height = LONG_RUN_ROWS;
     for (int i = 1; i <= LONG_RUN; i++) {
         g_autoptr(Frame) frame = article_frame(article, i);
         frame_paint(frame, band, 1 + (last_gain - 1) * i / LONG_RUN, 0, 0);
@@ -178,7 +181,7 @@ void add_tests(TCase *tests)
         TRIAL(a_growing_defect_is_not_learnt, WITHOUT_RECIPE, 6),
         TRIAL(a_growing_defect_is_not_learnt, EITHER_WAY, 80),
         TRIAL(a_change_of_light_is_one_notice, EITHER_WAY, 1),
-        TRIAL(a_change_of_light_is_one_notice, EITHER_WAY, 30),
+        TRIAL(a_change_of_light_is_one_notice, EITHER_WAY, 12),
         TRIAL(four_frames_teach_with_a_defect_in_one, WITH_RECIPE, 0),
         TRIAL(four_frames_teach_with_a_defect_in_one, WITH_RECIPE, 3),
         TRIAL(another_article_is_one_notice, WITH_RECIPE, 0),

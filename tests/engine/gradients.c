@@ -85,7 +85,7 @@ static Lesson *lesson_new(FabRandom *random)
     lesson->shard = fab_shard_new(&lesson->network);
     lesson->parameters = g_new(float, lesson->network.parameter_count);
     lesson->gradient = g_new(float, lesson->network.parameter_count);
-    lesson->pass = (FabPass){&lesson->network, lesson->parameters};
+    lesson->pass = (FabPass){&lesson->network, lesson->parameters, .normalise = TRUE};
     fab_initialise(&lesson->network, random, lesson->parameters);
     /* A bias of exactly 0 puts all that is not cloth on the ReLU's kink. */
     for (int k = 0; k < lesson->network.parameter_count; k++)
@@ -105,6 +105,15 @@ static void lesson_free(Lesson *lesson)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lesson, lesson_free)
 
+/* As training does once it is under way. Returns the cost before. */
+static double fold(Lesson *lesson)
+{
+    const double before = lesson_cost(lesson);
+    fab_fold_normalisation(&lesson->network, &lesson->shard->statistics, lesson->parameters);
+    lesson->pass.normalise = FALSE;
+    return before;
+}
+
 static double length_of(const float *values, int count)
 {
     double squares = 0;
@@ -120,7 +129,8 @@ START_TEST(network_gradient_is_right_for_every_layer)
     g_autoptr(Lesson) lesson = lesson_new(&random);
 
     fab_cpu_force(FAB_CPU_AVX512 - _i);
-    lesson->pass.normalise = _i > 0;
+    if (_i == 0)
+        fold(lesson);
     lesson->pass.dropout = _i == 1 ? 0.3F : 0;
     lesson_cost(lesson);
     g_autofree float *gradient =
@@ -154,10 +164,7 @@ START_TEST(folding_the_normalisation_changes_no_loss)
     FabRandom random = fab_random_stream(11, 0);
     g_autoptr(Lesson) lesson = lesson_new(&random);
 
-    lesson->pass.normalise = TRUE;
-    const double before = lesson_cost(lesson);
-    fab_fold_normalisation(&lesson->network, &lesson->shard->statistics, lesson->parameters);
-    lesson->pass.normalise = FALSE;
+    const double before = fold(lesson);
     assert_near(lesson_cost(lesson), before, 1e-3 * before);
 }
 END_TEST

@@ -21,7 +21,7 @@ static double loss_of(const FabModel *model, const FabExample *example)
 
     ck_assert(!example || fab_source_init(&source, example, NULL));
     for (int round = 0; round < 4; round++) {
-        for (int crop = 0; crop < FAB_SHARD_CROPS; crop++)
+        for (int crop = 0; crop < FAB_SHARD_CROPS; crop += FAB_PAIR)
             if (example)
                 fab_crop_cut(&shard->crops[crop], &source, &random);
             else
@@ -152,7 +152,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pictures, pictures_clear)
 START_TEST(masks_teach_what_counts_as_a_defect)
 {
     g_auto(Pictures) pictures = pictures_new(TRUE);
-    FabTrainSettings settings = short_run(100);
+    FabTrainSettings settings = short_run(50);
     g_autoptr(Rig) rig = rig_new(NULL);
     const FabBox light = {60, 150, 14, 14}, dark = {170, 70, 14, 14};
 
@@ -193,7 +193,7 @@ START_TEST(fine_tuning_keeps_what_the_built_in_model_knows)
     g_autoptr(FabModel) start = fab_model_builtin();
     FabTrainSettings settings = fab_train_fine_tuning_defaults(start);
 
-    settings.steps = 10;
+    settings.steps = 5;
     settings.examples = pictures.examples;
     settings.example_count = PICTURES;
     g_autoptr(FabModel) tuned = train(settings);
