@@ -17,7 +17,6 @@ if [[ ! -e $root/cross.ini ]]; then
     done
     # shellcheck source=/dev/null
     mmdebstrap --quiet --variant=extract --architectures=arm64 --include="${wanted[*]}" \
-        --dpkgopt='path-exclude=/usr/share/doc/*' \
         "$(. /etc/os-release && echo "$VERSION_CODENAME")" "$root"
     find "$root/usr/lib" -type l -lname '/*' -printf '%p\0%l\0' |
         while IFS= read -r -d '' link && IFS= read -r -d '' target; do
