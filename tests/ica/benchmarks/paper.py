@@ -76,10 +76,7 @@ def main() -> None:
     engine = Engine(options.build)
     experiment(engine, "Signals mixed by W1", signals(), W1)
     experiment(engine, "Natural images mixed by W2", natural_images(), W2)
-    if options.data.is_dir():
-        experiment(engine, "Defective fabrics mixed by W3", fabrics(options.data), W3)
-    else:
-        print(f"\nDefective fabrics: skipped, as there is no {options.data}")
+    experiment(engine, "Defective fabrics mixed by W3", fabrics(options.data), W3)
 
 
 if __name__ == "__main__":
