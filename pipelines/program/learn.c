@@ -164,6 +164,8 @@ int fab_command_learn(int argc, char **argv)
         return FAB_EXIT_MISUSE;
     if (!output || (!operands[0] && !source->launch))
         return fab_command_misuse("name the clean cloth, and the recipe to write with -o RECIPE");
+    if (source->frames < 0)
+        return fab_command_misuse("--frames cannot be negative");
     if (fab_picture_has_extension(output))
         return fab_command_misuse("-o %s is an image's name, which may be an input's", output);
     int status = fab_settings_load(settings);

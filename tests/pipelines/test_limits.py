@@ -39,6 +39,15 @@ def test_huge_frame(tmp_path: Path, out: Path, size: tuple[int, int], name: str)
     assert "32768" in refusal("run", tmp_path / name, "-o", out, **MEMORY)
 
 
+def test_huge_bmp(tmp_path: Path, out: Path) -> None:
+    """Of run lengths, so that a few bytes claim a huge frame."""
+    header = struct.pack("<IiiHHIIiiII", 40, 30000, 30000, 1, 8, 1, 2, 0, 0, 1, 0)
+    start = struct.pack("<2sIII", b"BM", 60, 0, 58)
+    (tmp_path / "huge.bmp").write_bytes(start + header + bytes(4) + b"\0\1")
+
+    assert "huge.bmp" in refusal("run", tmp_path / "huge.bmp", "-o", out, **MEMORY)
+
+
 @pytest.mark.parametrize("option", ["--recipe", "--model"])
 def test_huge_recipe_or_model(cloth: Path, tmp_path: Path, out: Path, option: str) -> None:
     with (tmp_path / "huge").open("wb") as file:

@@ -129,6 +129,17 @@ def test_each_roll_has_its_own_files(out: Path) -> None:
         assert 0 < decoded_frames(out / recording) <= len(frames(log))
 
 
+def test_under_overload_every_frame_is_counted(out: Path) -> None:
+    mode = "video/x-raw,format=GRAY8,width=1280,height=720"
+    camera = f"{CLOTH} num-buffers=1 ! {mode} ! imagefreeze is-live=true ! {mode},framerate=2000/1"
+    inspect("run", "--camera", camera, "--frames=12", "-o", out)
+
+    missed = sum(gap["frames"] for gap in gaps(out / "frames.jsonl"))
+    assert missed > 0
+    assert missed + 12 == round(frames(out)[-1]["stream_time"] * 2000) + 1
+    assert read_log(out / "frames.jsonl")[-1]["frames_not_inspected"] == missed
+
+
 def test_kill_9_loses_under_a_second(out: Path) -> None:
     with background("fabric-inspect", "run", *LIVE, "-o", out):
         wait_until(lambda: len(frames(out / "frames.jsonl")) >= 50)
