@@ -23,14 +23,14 @@ void fab_spread_fit(FabSpread *spread, int size, const float *blocks, const floa
         spread->mean[k] = mean[k] /= total;
 
     for (int first = 0; first < count; first += CHUNK) {
-        int rows = MIN(CHUNK, count - first);
-        for (int i = 0; i < rows; i++) {
+        int taken = MIN(CHUNK, count - first);
+        for (int i = 0; i < taken; i++) {
             const float *block = blocks + (gsize)(first + i) * size;
             float root = sqrtf(weights[first + i] / total);
             for (int k = 0; k < size; k++)
                 scaled[i * size + k] = root * (block[k] - mean[k]);
         }
-        fab_multiply_transposed(size, rows, size, scaled, scaled, spread->covariance,
+        fab_multiply_transposed(size, taken, size, scaled, scaled, spread->covariance,
                                 spread->covariance);
     }
 }
