@@ -2,6 +2,7 @@
 #include "trials.h"
 
 #include <math.h>
+#include <turbojpeg.h>
 
 static gboolean finds(Rig *rig, const Frame *frame, FabBox box)
 {
@@ -26,13 +27,14 @@ static gboolean clean_cloth_is_quiet(const Article *article, Rig *rig, int unuse
 
 static gboolean finds_woven_flaw(const Article *article, Rig *rig, int kind)
 {
-    const FabFlaw flaws[] = {{FAB_FLAW_SPOT, 70, 201, 14, 14},
-                             {FAB_FLAW_STAIN, 120, 90, 50, 40},
-                             {FAB_FLAW_HOLE, 33, 300, 16, 16},
-                             {FAB_FLAW_WARP, 60, 150, 6, 120},
-                             {FAB_FLAW_WEFT, 190, 100, 150, 6}};
-    g_autoptr(Frame) frame = frame_weave_flawed(&article->cloth, 20, flaws[kind]);
-    return finds(rig, frame, flaw_box(flaws[kind]));
+    const FabBox box = (FabBox[]){[FAB_FLAW_SPOT] = {201, 70, 14, 14},
+                                  [FAB_FLAW_STAIN] = {90, 120, 50, 40},
+                                  [FAB_FLAW_HOLE] = {300, 33, 16, 16},
+                                  [FAB_FLAW_WARP] = {150, 60, 6, 120},
+                                  [FAB_FLAW_WEFT] = {100, 190, 150, 6}}[kind];
+    g_autoptr(Frame) frame = frame_weave_flawed(
+        &article->cloth, 20, (FabFlaw){kind, box.y, box.x, box.width, box.height});
+    return finds(rig, frame, box);
 }
 
 static gboolean finds_flaw_at_yarn_size(const Article *article, Rig *rig, int size)
@@ -187,6 +189,21 @@ static gboolean bears_more_noise(const Article *article, Rig *rig, int unused)
     return stays_sure_of(article, rig, frame);
 }
 
+static gboolean bears_compression(const Article *article, Rig *rig, int quality)
+{
+    g_autoptr(Frame) frame = article_frame(article, 3);
+    tjhandle coder = tjInitTransform();
+    unsigned char *jpeg = NULL;
+    unsigned long size = 0;
+
+    ck_assert(tjCompress2(coder, frame->pixels, WIDTH, 0, HEIGHT, TJPF_GRAY, &jpeg, &size,
+                          TJSAMP_GRAY, quality, 0) == 0);
+    ck_assert(tjDecompress2(coder, jpeg, size, frame->pixels, WIDTH, 0, HEIGHT, TJPF_GRAY, 0) == 0);
+    tjFree(jpeg);
+    tjDestroy(coder);
+    return stays_sure_of(article, rig, frame);
+}
+
 static gboolean sensitivity_scales_the_scores(const Article *article, Rig *rig, int unused)
 {
     const FabBox hole = {60, 60, 14, 14};
@@ -257,6 +274,7 @@ void add_tests(TCase *tests)
         TRIAL(finds_stain_of_colour_alone, WITHOUT_RECIPE, FAB_COLOUR_YUV),
         TRIAL(bears_vignetting, EITHER_WAY, 40),
         TRIAL(bears_more_noise, EITHER_WAY, 0),
+        TRIAL(bears_compression, EITHER_WAY, 50),
         TRIAL(sensitivity_scales_the_scores, WITH_RECIPE, 0),
         TRIAL(smallest_size_drops_only_the_small, WITH_RECIPE, 0),
         TRIAL(finds_hole_at_block_size, WITHOUT_RECIPE, 8),

@@ -34,7 +34,7 @@ Frame *forge_frame(int side, int number, FabBox patch)
 
 static gboolean use(Rig *rig, gboolean accepted, const GError *refusal)
 {
-    g_autoptr(Frame) frame = forge_frame(64, 0, (FabBox){20, 30, 9, 9});
+    g_autoptr(Frame) frame = forge_frame(FAB_MIN_SIDE + 5, 0, (FabBox){20, 10, 6, 6});
     g_autoptr(GError) error = NULL;
 
     if (accepted == (refusal != NULL))

@@ -6,7 +6,7 @@ engine_test_tools = static_library('engine-test-tools',
   dependencies: engine_test_deps)
 
 engine_tests = ['workers', 'numbers', 'product', 'rows', 'network', 'lowrank', 'segmentation',
-  'paper', 'files', 'properties']
+  'simulator', 'paper', 'files', 'properties']
 # These take seconds here, and would take an hour under an emulator.
 if not meson.is_cross_build()
   engine_tests += ['gradients', 'training', 'flaws', 'coverage', 'adaptation']
@@ -14,6 +14,7 @@ endif
 
 foreach name : engine_tests
   test(name, executable('test-' + name, name + '.c',
+      c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
       link_with: [engine_test_main, engine_test_tools], dependencies: engine_test_deps),
     suite: name in ['workers', 'network', 'properties'] ? ['engine', 'threads'] : 'engine',
     timeout: 600)

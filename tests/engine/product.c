@@ -47,7 +47,8 @@ START_TEST(product_matches_its_definition)
         g_autofree float *bias = random_floats(&random, p.columns);
         g_autofree float *before = random_floats(&random, p.rows * p.columns);
         g_autofree float *c = g_memdup2(before, sizeof(float) * rows * p.columns);
-        const float *add = fab_chance(&random, 0.6F) ? before : NULL;
+        g_autofree float *addend = g_memdup2(before, sizeof(float) * p.rows * p.columns);
+        const float *add = fab_chance(&random, 0.6F) ? addend : NULL;
 
         p.a = a;
         p.b = b;

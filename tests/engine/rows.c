@@ -181,7 +181,8 @@ static double block_mean(const FabImage *image, int channel, FabBox box, int col
     const int shift_x = image->channels[channel].shift_x;
     const int shift_y = image->channels[channel].shift_y;
     const int side = FAB_TINT_BLOCK >> shift_x, top = row * FAB_TINT_BLOCK;
-    double sum = 0, count = 0;
+    double sum = 0;
+    int count = 0;
 
     for (int y = top; y < MIN(top + FAB_TINT_BLOCK, box.height); y += 1 << shift_y)
         for (int x = column * side; x < (column + 1) * side; x++, count++)

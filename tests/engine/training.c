@@ -158,7 +158,8 @@ START_TEST(masks_teach_what_counts_as_a_defect)
 
     settings.examples = pictures.examples;
     settings.example_count = PICTURES;
-    g_autoptr(FabModel) model = rig->extract.model = train(settings);
+    g_autoptr(FabModel) model = train(settings);
+    rig->extract.model = model;
     const FabSimulatorSettings cloth = cloth_number(5, SIDE, SIDE);
     g_autoptr(Frame) frame = frame_weave(&cloth, 9);
     frame_paint(frame, light, 1.6, 0, 0);
