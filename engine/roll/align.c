@@ -104,14 +104,15 @@ FabKey fab_roll_align(FabRoll *camera, const FabRoll *reference)
     Alignment alignment = {shifts, camera->lead - reference->lead};
 
     /* Unlike a defect, a gap is stretched: the reference knows how much cloth passed meanwhile. */
-    g_autofree double *ends = g_new(double, camera->gaps->len);
+    guint count = camera->gaps->len;
+    g_autofree double *ends = g_new(double, count);
     FabRollGap *gaps = (FabRollGap *)(void *)camera->gaps->data;
-    for (guint i = 0; i < camera->gaps->len; i++) {
+    for (guint i = 0; i < count; i++) {
         ends[i] = align(&alignment, gaps[i].patch.y + gaps[i].patch.length + HAIR);
         gaps[i].patch.y -= HAIR;
     }
     fab_roll_move(camera, align_patch, &alignment);
-    for (guint i = 0; i < camera->gaps->len; i++)
+    for (guint i = 0; i < count; i++)
         gaps[i].patch.length = MAX(ends[i] - gaps[i].patch.y, 0);
     return key;
 }

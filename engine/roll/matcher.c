@@ -65,11 +65,10 @@ gboolean fab_shift_is_rest(FabShift shift)
 /* One channel shows the texture, and is the quickest to copy. */
 static FabImage one_channel(const FabImage *image)
 {
-    return (FabImage){image->width,
-                      image->height,
-                      FAB_COLOUR_GREY,
-                      image->depth,
-                      {image->channels[image->colour == FAB_COLOUR_RGB]}};
+    FabImage grey = *image;
+    grey.colour = FAB_COLOUR_GREY;
+    grey.channels[0] = image->channels[image->colour == FAB_COLOUR_RGB];
+    return grey;
 }
 
 void fab_matcher_set_key(FabMatcher *matcher, const FabImage *image, FabBox cloth)

@@ -29,11 +29,12 @@ def new_trial(camera: str, options: argparse.Namespace) -> Trial:
 
 def show(cloth: str, camera: str, outcome: Outcome) -> None:
     once = len(outcome.flaws) - len(outcome.not_once)
+    others = [defect["score"] for defect in outcome.extra]
     row(
         cloth,
         camera,
         f"{once} of {len(outcome.flaws)}",
-        len(outcome.extra),
+        f"{len(others)} ({max(others):.1f})" if others else 0,
         f"{outcome.worst_place:.2%}",
         f"{outcome.length_error:+.3%}",
         f"{outcome.roll['points']} / {outcome.true_points}",
@@ -41,7 +42,7 @@ def show(cloth: str, camera: str, outcome: Outcome) -> None:
 
 
 def procedural(options: argparse.Namespace) -> None:
-    row("Cloth", "Camera", "Found once", "Others", "Worst place", "Length", "Points / true")
+    row("Cloth", "Camera", "Found once", "Others (top score)", "Worst place", "Length", "Points / true")
     for seed, weave in enumerate(WEAVES, 1):
         for camera in options.cameras:
             show(weave, camera, procedural_roll(new_trial(camera, options), weave, seed))
