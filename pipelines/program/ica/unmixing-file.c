@@ -1,14 +1,14 @@
 #include "unmixing-file.h"
 
-#include <json-glib/json-glib.h>
+#include "engine/base/json.h"
 
 #define FORMAT_VERSION 1
 
-static JsonArray *array_of(const double *numbers, int count)
+static json_t *array_of(const double *numbers, int count)
 {
-    JsonArray *array = json_array_new();
+    json_t *array = json_array();
     for (int i = 0; i < count; i++)
-        json_array_add_double_element(array, numbers[i]);
+        json_array_append_new(array, json_real(numbers[i]));
     return array;
 }
 
@@ -18,28 +18,29 @@ gboolean fab_unmixing_save(const char *path, char *const *images, const FabIcaSe
     const FabIcaSolution *solution = &separation->solution;
     const FabIcaMatrix *unmixing = &solution->unmixing;
     g_autoptr(GEnumClass) algorithms = g_type_class_ref(fab_ica_algorithm_get_type());
-    g_autoptr(JsonObject) file = json_object_new();
-    JsonArray *names = json_array_new(), *rows = json_array_new();
+    g_autoptr(json_t) file = json_object();
+    json_t *names = json_array(), *rows = json_array();
 
     for (; *images; images++) {
         g_autofree char *name = g_filename_display_name(*images);
-        json_array_add_string_element(names, name);
+        json_array_append_new(names, json_string(name));
     }
     for (int i = 0; i < unmixing->rows; i++)
-        json_array_add_array_element(rows, array_of(unmixing->at[i], unmixing->columns));
+        json_array_append_new(rows, array_of(unmixing->at[i], unmixing->columns));
 
-    json_object_set_int_member(file, "version", FORMAT_VERSION);
-    json_object_set_array_member(file, "images", names);
-    json_object_set_string_member(
-        file, "algorithm", g_enum_get_value(algorithms, (int)settings->algorithm)->value_nick);
-    json_object_set_boolean_member(file, "converged", solution->converged);
-    json_object_set_int_member(file, "iterations", solution->iterations);
-    json_object_set_array_member(file, "means", array_of(solution->means, unmixing->columns));
-    json_object_set_array_member(file, "unmixing", rows);
-    json_object_set_array_member(file, "kurtosis", array_of(solution->kurtosis, unmixing->rows));
-    json_object_set_int_member(file, "best", separation->best);
+    json_object_set_new(file, "version", json_integer(FORMAT_VERSION));
+    json_object_set_new(file, "images", names);
+    fab_json_set_text(file, "algorithm",
+                      g_enum_get_value(algorithms, (int)settings->algorithm)->value_nick);
+    fab_json_set_flag(file, "converged", solution->converged);
+    json_object_set_new(file, "iterations", json_integer(solution->iterations));
+    json_object_set_new(file, "means", array_of(solution->means, unmixing->columns));
+    json_object_set_new(file, "unmixing", rows);
+    json_object_set_new(file, "kurtosis", array_of(solution->kurtosis, unmixing->rows));
+    json_object_set_new(file, "best", json_integer(separation->best));
 
-    g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), file);
-    g_autofree char *text = json_to_string(root, TRUE), *lines = g_strconcat(text, "\n", NULL);
-    return g_file_set_contents(path, lines, -1, error);
+    g_autoptr(GString) text = g_string_new("");
+    fab_json_append(text, file, JSON_INDENT(2));
+    g_string_append_c(text, '\n');
+    return g_file_set_contents(path, text->str, -1, error);
 }
