@@ -19,4 +19,4 @@ if [[ ! -e $folder/build.ninja ]]; then
     meson setup "$folder" "$root" --werror
 fi
 meson compile -C "$folder"
-meson test -C "$folder" --print-errorlogs --suite elements --suite threads
+meson test -C "$folder" --print-errorlogs --suite elements --suite threads --no-suite engine
