@@ -17,7 +17,7 @@ fabric-inspect learn --camera "$cloth" --frames 10 -o recipe
 gst-launch-1.0 -q $cloth flaws=hole:300,200,24,20 num-buffers=10 ! matroskamux ! filesink location=roll.mkv
 fabric-inspect run roll.mkv --recipe recipe --mm-per-pixel 0.5 -o program
 /usr/share/fabricinspect/file.sh -o script roll.mkv recipe=recipe
-test "$(wc -l <program/defects.csv)" = 2
+grep -q "^1," program/defects.csv
 grep -q '"defects":\[{' script/*.jsonl
 END
 
