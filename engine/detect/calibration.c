@@ -7,13 +7,15 @@
 #define TILE 4                          /* values each way; nearer marks count as one */
 #define MARK K("MARK", 2.0F)            /* times the median tile */
 #define MOST_DEFECTS ((int)K("KTH", 5)) /* in a frame, before they begin to look like clutter */
+#define OVER_SECOND K("OVS", 3.5F)
+#define LEAST_FOR_STREAM K("TS", 12.0F)
 #define OVER_CLUTTER K("OVC", 3.0F)
 /* However cluttered the cloth, what is this plain is reported. */
 #define MOST_THRESHOLD (K("TMAX", 4) * FAB_DEFAULT_THRESHOLD)
 
 /* The logarithms of clean frames' peaks are taken as normal. Few frames say little of their
  * deviation, so it is drawn towards what is usual. */
-#define DEVIATIONS K("Z", 2.2F)
+#define LEAST_DEVIATIONS K("Z", 2.2F)
 #define USUAL_DEVIATION K("SD0", 0.3F)
 #define USUAL_FRAMES 8
 
@@ -51,6 +53,8 @@ FabTail fab_gauge_measure(FabGauge *gauge, const FabMap *map)
     for (int i = 0; i < count; i++)
         tail.peak = MAX(tail.peak, tiles.values[i]);
     fab_regions_find(&gauge->marks, &tiles, least, least, G_MAXINT);
+    tail.second =
+        gauge->marks.list->len > 1 ? g_array_index(gauge->marks.list, FabRegion, 1).peak : least;
     if ((int)gauge->marks.list->len > MOST_DEFECTS)
         tail.clutter = g_array_index(gauge->marks.list, FabRegion, MOST_DEFECTS).peak;
 
@@ -63,17 +67,22 @@ void fab_gauge_clear(FabGauge *gauge)
     fab_regions_clear(&gauge->marks);
 }
 
-float fab_threshold_for_unknown(const FabTail *tails, int count)
+float fab_threshold_for_still(FabTail tail)
 {
-    g_autofree float *clutters = g_new(float, count);
-
-    for (int i = 0; i < count; i++)
-        clutters[i] = tails[i].clutter;
-    float threshold = OVER_CLUTTER * fab_quantile_in_place(clutters, count, 0.5F);
-    return CLAMP(threshold, FAB_DEFAULT_THRESHOLD, MOST_THRESHOLD);
+    return CLAMP(OVER_CLUTTER * tail.clutter, FAB_DEFAULT_THRESHOLD, MOST_THRESHOLD);
 }
 
-float fab_threshold_for_clean(const FabTail *tails, int count)
+float fab_threshold_for_stream(const FabTail *tails, int count)
+{
+    g_autofree float *thresholds = g_new(float, count);
+
+    for (int i = 0; i < count; i++)
+        thresholds[i] = MAX(OVER_SECOND * tails[i].second, fab_threshold_for_still(tails[i]));
+    const float threshold = fab_quantile_in_place(thresholds, count, 0.49F);
+    return CLAMP(threshold, LEAST_FOR_STREAM, MOST_THRESHOLD);
+}
+
+float fab_threshold_for_clean(const FabTail *tails, int count, int seen)
 {
     g_autofree float *logs = g_new(float, count);
     float squares = USUAL_FRAMES * fab_square(USUAL_DEVIATION), sum = 0;
@@ -87,7 +96,9 @@ float fab_threshold_for_clean(const FabTail *tails, int count)
         sum += excess;
         squares += fab_square(excess);
     }
+    /* About one clean frame passes in four times as many as were learnt. */
+    const float deviations = MAX(LEAST_DEVIATIONS, sqrtf(2 * logf(4.0F * seen)) - 0.62F);
     float threshold =
-        expf(median + sum / count + DEVIATIONS * sqrtf(squares / (count + USUAL_FRAMES)));
+        expf(median + sum / count + deviations * sqrtf(squares / (count + USUAL_FRAMES)));
     return MAX(threshold, K("TMIN", 5.0F));
 }

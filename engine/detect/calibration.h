@@ -8,7 +8,8 @@
 #define FAB_DEFAULT_THRESHOLD K("T0", 8.0F)
 
 typedef struct {
-    float peak; /* the highest value */
+    float peak;   /* the highest value */
+    float second; /* that of the next highest mark, which one running defect cannot raise */
     /* The height of the marks that are too many to be defects: the cloth's own slubs and neps. */
     float clutter;
 } FabTail;
@@ -22,8 +23,12 @@ typedef struct {
 FabTail fab_gauge_measure(FabGauge *gauge, const FabMap *map);
 void fab_gauge_clear(FabGauge *gauge);
 
-/* For frames that may hold defects, even the same one in all of them. */
-float fab_threshold_for_unknown(const FabTail *tails, int count);
+/* For a frame that may hold defects. */
+float fab_threshold_for_still(FabTail tail);
 
-/* For frames of which most are clean. */
-float fab_threshold_for_clean(const FabTail *tails, int count);
+/* For frames that may hold defects, even the same one in all of them. It is higher than a still's,
+ * since a stream has so many more chances of a false alarm. */
+float fab_threshold_for_stream(const FabTail *tails, int count);
+
+/* For `count` of `seen` frames, of which most are clean. */
+float fab_threshold_for_clean(const FabTail *tails, int count, int seen);

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-#define SPAN 512           /* pixels surveyed at once */
-#define MOST_CONTRAST 5.0F /* a plainer defect gains nothing, and disturbs the features around it  \
-                            */
+#define SPAN 512 /* pixels surveyed at once */
+/* A plainer defect gains nothing, and disturbs the features around it. */
+#define MOST_CONTRAST 5.0F
 
 /* For each column of pixels. Taken from the first row's value, so 16 bits lose no precision. */
 typedef struct {

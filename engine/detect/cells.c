@@ -66,7 +66,7 @@ FabCell fab_cells_typical(const FabCells *cells)
     }
     if (count == 0)
         return (FabCell){0};
-    return (FabCell){fab_quantile_in_place(levels, count, 0.5F),
-                     fab_quantile_in_place(spreads, count, 0.5F),
-                     fab_quantile_in_place(grains, count, 0.5F), TRUE};
+    return (FabCell){fab_quantile_in_place(levels, count, FAB_TYPICAL_SHARE),
+                     fab_quantile_in_place(spreads, count, FAB_TYPICAL_SHARE),
+                     fab_quantile_in_place(grains, count, FAB_TYPICAL_SHARE), TRUE};
 }

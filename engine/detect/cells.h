@@ -7,6 +7,9 @@
 #include "engine/base/workers.h"
 
 #define FAB_CELL 16
+/* The quantile that stands for sound cloth. It is over the median, since a defect that covers half
+ * the frame is more often darker or flatter than the cloth. */
+#define FAB_TYPICAL_SHARE 0.62F
 
 typedef struct {
     float level;  /* mean brightness, in the image's own units */
@@ -67,7 +70,7 @@ FabCells fab_cells_survey(const FabImage *image, FabBox box, FabScratch *scratch
 /* The part that holds all the cloth; it has no cells if there is none. */
 FabCells fab_cells_crop_to_cloth(const FabCells *cells);
 
-/* The median of each measure over the cloth. */
+/* Each measure as it is on sound cloth. */
 FabCell fab_cells_typical(const FabCells *cells);
 
 typedef struct {

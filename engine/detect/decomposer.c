@@ -7,7 +7,7 @@
 /* With no recipe, a stream's first frames make its standard. Nothing later changes it, so a defect
  * cannot be learnt away however slowly it grows; drift is met by each frame's own fit. */
 #define LEARNT_FRAMES 64
-#define OTHER_ARTICLE K("ART", 6.0F) /* distance from the standard */
+#define OTHER_ARTICLE 6.0F /* distance from the standard */
 #define FRAMES_TO_RELEARN 8
 
 typedef struct {
@@ -29,6 +29,7 @@ struct FabDecomposer {
     int block_size;
 
     Learnt learnt;
+    FabUsualShading shading;
     FabNotice standing;
 };
 
@@ -44,6 +45,7 @@ void fab_decomposer_reset(FabDecomposer *decomposer)
     g_clear_pointer(&decomposer->recipe, fab_recipe_unref);
     g_clear_pointer(&decomposer->model, fab_model_unref);
     decomposer->learnt = (Learnt){0};
+    decomposer->shading.width = 0;
     decomposer->standing = 0;
     fab_fit_forget(&decomposer->fit);
 }
@@ -78,9 +80,6 @@ static gboolean suits(FabDecomposer *decomposer, const FabFeatures *features,
 {
     float distance =
         fab_fit_distance(&decomposer->fit, &features->sample, standard, decomposer->workers);
-    if (K("DUMP", 0) > 1)
-        g_print("distance %.2f %.2f\n", distance,
-                fab_standard_strangeness(standard, features->shade));
     return MAX(distance / OTHER_ARTICLE, fab_standard_strangeness(standard, features->shade)) <
            (was_strange ? 0.7F : 1);
 }
@@ -115,19 +114,19 @@ static void learn(Learnt *learnt, const FabFit *fit, FabShade shade, FabTail tai
 
     learnt->tails[standard->frames] = tail;
     fab_standard_add(standard, fit->spreads, shade);
-    standard->threshold = fab_threshold_for_unknown(learnt->tails, standard->frames);
+    standard->threshold = fab_threshold_for_stream(learnt->tails, standard->frames);
 }
 
-static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features, double lambda,
-                      FabSaliency *saliency, GError **error)
+static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features,
+                      const FabDecomposerSettings *settings, FabSaliency *saliency, GError **error)
 {
     const FabRecipe *recipe = decomposer->recipe;
     Learnt *learnt = &decomposer->learnt;
     FabNotice notices = 0;
     const FabStandard *standard = choose_standard(decomposer, features, &notices);
 
-    if (!fab_fit_run(&decomposer->fit, &features->sample, standard, lambda, decomposer->workers,
-                     error))
+    if (!fab_fit_run(&decomposer->fit, &features->sample, standard, settings->lambda,
+                     decomposer->workers, error))
         return FALSE;
     fab_saliency_paint(saliency, features, &decomposer->fit, &decomposer->scratch,
                        decomposer->workers);
@@ -137,10 +136,13 @@ static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features, do
     else if (recipe && recipe->specks->len > 0)
         notices |= FAB_NOTICE_SIZE;
     const FabTail tail = fab_gauge_measure(&decomposer->gauge, &saliency->map);
-    saliency->scale = 1 / (standard ? standard->threshold : fab_threshold_for_unknown(&tail, 1));
-    if (standard && K("OWN", 0))
-        saliency->scale = 1 / MAX(standard->threshold * K("OWN2", 1), K("OWN", 0) * tail.clutter);
-    saliency->peak = tail.peak * saliency->scale;
+    const float threshold = standard            ? standard->threshold
+                            : settings->history ? fab_threshold_for_stream(&tail, 1)
+                                                : fab_threshold_for_still(tail);
+    const float shade = fab_shading_judge(&decomposer->shading, &features->shading, threshold,
+                                          &saliency->map, saliency->cloth);
+    saliency->scale = 1 / threshold;
+    saliency->peak = MAX(tail.peak, shade) * saliency->scale;
 
     notices |= fab_standard_compare(standard ? standard : &(FabStandard){0}, features->shade,
                                     decomposer->standing);
@@ -195,7 +197,7 @@ FabSaliency *fab_decomposer_run(FabDecomposer *decomposer, const FabFeatures *fe
 
     fab_workers_ensure(&decomposer->workers, settings->threads);
     follow_stream(decomposer, features, settings);
-    if (settings->standardise ? judge(decomposer, features, settings->lambda, saliency, error)
+    if (settings->standardise ? judge(decomposer, features, settings, saliency, error)
                               : judge_raw(decomposer, features, settings, saliency, error))
         return g_steal_pointer(&saliency);
     return NULL;

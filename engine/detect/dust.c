@@ -4,8 +4,9 @@
 #include "engine/base/numbers.h"
 #include "features.h"
 
-#define LEAST_SPECK K("DUST", 1.5F) /* median saliency */
-#define HEADROOM K("DHEAD", 2.0F)   /* a speck looks different on each piece of cloth */
+#define LEAST_SPECK 1.5F   /* median saliency */
+#define EXCUSED_SCORE 0.5F /* what a speck with its headroom is lowered to */
+#define HEADROOM 2.0F      /* a speck looks different on each piece of cloth */
 
 FabMap fab_dust_view(const FabMap *map, FabBox cloth, int width, int height)
 {
@@ -31,7 +32,7 @@ static float speck_at(const FabMap *views, int count, gsize at, float *values)
         values[i] = views[i].values[at];
         salient += values[i] > LEAST_SPECK;
     }
-    return 2 * salient > count ? fab_quantile_in_place(values, count, 0.7F) : 0;
+    return 2 * salient > count ? fab_quantile_in_place(values, count, 0.75F) : 0;
 }
 
 static void raise_around(const FabMap *map, int column, int row, float value)
@@ -85,7 +86,7 @@ void fab_dust_excuse(const GArray *specks, float threshold, const FabMap *map, F
         const FabSpeck *speck = &g_array_index(specks, FabSpeck, i);
         int left = (int)speck->column * side - cloth.x / FAB_BLOCK;
         int top = (int)speck->row * side - cloth.y / FAB_BLOCK;
-        float gain = MIN(1, K("DGAIN", 0.8F) * threshold / speck->saliency);
+        float gain = MIN(1, EXCUSED_SCORE * threshold / speck->saliency);
         for (int y = MAX(top, 0); y < MIN(top + side, map->height); y++)
             for (int x = MAX(left, 0); x < MIN(left + side, map->width); x++)
                 fab_map_row(map, y)[x] *= gain;

@@ -1,18 +1,19 @@
 /* Background is what reaches in from a side of the frame, along most of that side, and has another
- * texture than the cloth. Shade alone never decides: a stain or a bar is still cloth. */
+ * texture than the cloth. Shade alone decides only for black: a stain or a bar is still cloth. */
 #include "edges.h"
 
 #include "engine/base/numbers.h"
+#include "exposure.h"
 
-#include "engine/base/knob.h"
 #include <math.h>
 
 #define MOST_SAMPLED 400
 #define MOST_LINES (FAB_MAX_SIDE / FAB_CELL)
 #define STEADY_LINES 3 /* on each side: a shorter notch in an edge is a defect */
 #define NO_CLOTH (-1)
-#define RIM 4     /* pixels */
-#define SHALLOW 3 /* cells */
+#define SMOOTH 0.025F /* contrast */
+#define BLACK 1.5F    /* in the logarithm of the level; there, all texture is noise */
+#define RIM 4         /* pixels */
 
 enum {
     TRAIT_CONTRAST,
@@ -28,7 +29,7 @@ typedef struct {
 
 static void traits_of(const FabCell *cell, float traits[TRAITS])
 {
-    float level = cell->level + 1, floor = K("EFL", 0.006F) * level;
+    float level = cell->level + 1, floor = 0.006F * level;
     traits[TRAIT_CONTRAST] = logf((cell->grain + floor) / level);
     traits[TRAIT_FINENESS] = logf((cell->grain + floor) / (cell->spread + floor));
     traits[TRAIT_LEVEL] = logf(level);
@@ -66,6 +67,8 @@ static gboolean is_foreign(const FabCell *cell, const Look *look)
 {
     float traits[TRAITS];
     traits_of(cell, traits);
+    if (traits[TRAIT_LEVEL] < look->usual[TRAIT_LEVEL] - MAX(BLACK, look->tolerance[TRAIT_LEVEL]))
+        return TRUE;
     for (int k = 0; k < TRAITS; k++)
         traits[k] = fab_square((traits[k] - look->usual[k]) / look->tolerance[k]);
     return traits[TRAIT_CONTRAST] + traits[TRAIT_FINENESS] + MIN(traits[TRAIT_LEVEL], 0.85F) > 1;
@@ -97,8 +100,8 @@ static gboolean is_an_edge(const float *edges, int count)
                                                     (edges[0] > 0) != (edges[count - 1] > 0)));
 }
 
-/* A line close to a side of the frame fills the same cells as a narrow strip of background. But
- * beyond a line there is cloth again. */
+/* A defect close to a side of the frame fills the same cells as background. But beyond a defect
+ * there is cloth again. */
 static gboolean is_rim_cloth(const FabImage *image, FabBox box, FabSide side, const Look *look)
 {
     const FabBox rims[FAB_SIDES] = {
@@ -111,8 +114,11 @@ static gboolean is_rim_cloth(const FabImage *image, FabBox box, FabSide side, co
     const FabCells rim = fab_cells_survey(image, rims[side], &scratch, NULL);
     const FabCell typical = fab_cells_typical(&rim);
 
-    return !is_foreign(&typical, look) &&
-           fabsf(logf(typical.level + 1) - look->usual[TRAIT_LEVEL]) < 0.3F;
+    const float step = fabsf(logf(typical.level + 1) - look->usual[TRAIT_LEVEL]);
+    /* Smooth cloth loses what texture it has where it is over-exposed. */
+    if (look->usual[TRAIT_CONTRAST] < logf(SMOOTH) && step < 0.06F)
+        return TRUE;
+    return step < 0.3F && !is_foreign(&typical, look);
 }
 
 static gboolean trim_side(const FabImage *image, const FabCells *cells, FabSide side,
@@ -132,8 +138,7 @@ static gboolean trim_side(const FabImage *image, const FabCells *cells, FabSide 
         int first = CLAMP(i - STEADY_LINES, 0, MAX(count - 2 * STEADY_LINES - 1, 0));
         steady[i] = fab_quantile(edges + first, MIN(2 * STEADY_LINES + 1, count - first), 0.5F);
     }
-    if (!is_an_edge(steady, count) || (fab_quantile(steady, count, 0.9F) <= SHALLOW &&
-                                       is_rim_cloth(image, cells->box, side, look)))
+    if (!is_an_edge(steady, count) || is_rim_cloth(image, cells->box, side, look))
         return FALSE;
     for (int line = 0; line < from.lines; line++) {
         int i = nearest[line];
@@ -143,28 +148,6 @@ static gboolean trim_side(const FabImage *image, const FabCells *cells, FabSide 
             cells->cells[fab_approach_index(&from, line, depth)].cloth = FALSE;
     }
     return TRUE;
-}
-
-/* Thresholds are in grey levels, which mean as much at 10 bits or more as at 8. */
-static FabVerdict judge_exposure(const FabImage *image, FabCell typical)
-{
-    gboolean video_range = image->colour == FAB_COLOUR_YUV && image->depth == FAB_DEPTH_8;
-    gboolean blank = typical.spread < 0.25F;
-    float white = image->depth == FAB_DEPTH_8 ? 234 : 1000;
-
-    if (typical.level < (video_range ? 19.0F : 5.0F) || (blank && typical.level < 20))
-        return FAB_VERDICT_TOO_DARK;
-    if (blank)
-        return typical.level > white ? FAB_VERDICT_SATURATED : FAB_VERDICT_NO_CLOTH;
-    return FAB_VERDICT_INSPECTED;
-}
-
-/* A table or a back light shows only the sensor's noise: faint, and unrelated from pixel to pixel.
- */
-static gboolean is_only_noise(FabCell typical)
-{
-    return typical.spread < 0.02F * typical.level &&
-           fabsf(typical.grain / typical.spread - 1) < 0.02F;
 }
 
 FabVerdict fab_find_cloth(const FabImage *image, FabBox region, gboolean find_edges,
@@ -189,9 +172,9 @@ FabVerdict fab_find_cloth(const FabImage *image, FabBox region, gboolean find_ed
         return FAB_VERDICT_NO_CLOTH;
 
     FabCell typical = fab_cells_typical(&cloth);
-    FabVerdict verdict = judge_exposure(image, typical);
-    if (verdict == FAB_VERDICT_INSPECTED && find_edges && is_only_noise(typical))
-        verdict = FAB_VERDICT_NO_CLOTH;
+    FabVerdict verdict = fab_judge_exposure(image, typical);
+    if (verdict == FAB_VERDICT_INSPECTED && find_edges)
+        verdict = fab_judge_noise(image, cloth.box, typical);
     if (verdict == FAB_VERDICT_INSPECTED)
         *cells = cloth;
     return verdict;

@@ -86,6 +86,8 @@ FabFeatures *fab_extractor_run(FabExtractor *extractor, const FabImage *image,
     FabCell typical = fab_cells_typical(&features->cells);
     FabTensor input = fab_flat_field(&extractor->field, image, &features->cells, typical, workers);
     features->shade = fab_shade_of(typical);
+    fab_shading_sample(&features->shading, image, &features->cells, extractor->field.light,
+                       typical.level);
     features->loans[1] = fab_pool_borrow(extractor->blocks);
     place_blocks(features, &input, image->colour != FAB_COLOUR_GREY, &features->loans[1].scratch);
     if (features->colour.values)

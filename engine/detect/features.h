@@ -7,6 +7,7 @@
 #include "engine/network/tensor.h"
 #include "extractor.h"
 #include "map.h"
+#include "shading.h"
 #include "verdict.h"
 
 #define FAB_BLOCK FAB_LEVEL_SCALE(FAB_FINE)
@@ -39,6 +40,7 @@ struct FabFeatures {
      */
     FabCells cells;
     FabShade shade;
+    FabShading shading;
     FabTensor levels[FAB_LEVELS];
     FabMap
         colour; /* each coarse block's saliency by colour alone, with 1 as the threshold; or none */

@@ -8,7 +8,7 @@
 
 #define ROUNDS K("ROUNDS", 3)
 #define ORDINARY_SHARE K("ORD", 0.35F) /* so that a defect may cover over half the frame */
-#define OUTLIER K("OUT", 1.7F)         /* times the ordinary distance */
+#define OUTLIER K("OUT", 2.0F)         /* times the ordinary distance */
 #define STANDARD_SHARE K("STD", 0.5F)
 
 /* A clean cell between these multiples of the ordinary distance is a mark of the cloth's own. */
@@ -69,7 +69,25 @@ float fab_fit_distance(FabFit *fit, const FabSample *sample, const FabStandard *
     return ordinary_distance(fit, sample->cells, distances);
 }
 
-static void weigh(FabFit *fit, int cells, gboolean by_distance)
+/* How little the network itself suspects each cell. By distance alone, a large defect would pass
+ * for part of the cloth. */
+static void weigh_by_prior(const FabSample *sample, float *weights)
+{
+    const int size = FAB_LEVEL_FEATURES(FAB_COARSE);
+    const float *prior = sample->blocks[FAB_COARSE] + FAB_PRIOR_FEATURE;
+
+    for (int cell = 0; cell < sample->cells; cell++) {
+        weights[cell] = -G_MAXFLOAT;
+        for (int i = 0; i < FAB_SAMPLE_GROUP; i++, prior += size)
+            weights[cell] = MAX(weights[cell], *prior);
+    }
+    float limit = fab_quantile(weights, sample->cells, K("PQ", 0.2F)) + K("PRI", 3.0F);
+    limit = MAX(limit, K("PABS", -100));
+    for (int cell = 0; cell < sample->cells; cell++)
+        weights[cell] = 1 / (1 + expf(MIN(2 * (weights[cell] - limit), 30)));
+}
+
+static void weigh(FabFit *fit, int cells, const float *priors, gboolean by_distance)
 {
     float distances[FAB_SAMPLE_CELLS] = {0};
     float outlier = by_distance ? OUTLIER * ordinary_distance(fit, cells, distances) : 1;
@@ -77,7 +95,8 @@ static void weigh(FabFit *fit, int cells, gboolean by_distance)
     for (int cell = 0; cell < cells; cell++)
         for (int i = 0; i < FAB_SAMPLE_GROUP; i++)
             fit->weights[cell * FAB_SAMPLE_GROUP + i] =
-                1 / (1 + fab_square(fab_square(MIN(distances[cell] / outlier, 1e3F))));
+                (by_distance && K("PFIRST", 1) ? 1 : priors[cell]) /
+                (1 + fab_square(fab_square(MIN(distances[cell] / outlier, 1e3F))));
 }
 
 /* Solves eq. 12 for whitened blocks, each shortened by its weight. */
@@ -154,10 +173,13 @@ gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabStandard *st
 {
     Job job = {fit, sample, standard, lambda};
 
+    float priors[FAB_SAMPLE_CELLS];
     gboolean fitted = TRUE;
 
+    weigh_by_prior(sample, priors);
+
     for (int round = standard ? 1 : 0; round < ROUNDS; round++) {
-        weigh(fit, sample->cells, round > 0);
+        weigh(fit, sample->cells, priors, round > 0);
         job.last_round = round == ROUNDS - 1;
         fab_workers_run(workers, FAB_LEVELS, refit, &job);
     }

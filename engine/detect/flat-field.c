@@ -43,10 +43,12 @@ FabTensor fab_flat_field(FabFlatField *field, const FabImage *image, const FabCe
                          FabCell typical, FabWorkers *workers)
 {
     float level = MAX(typical.level, 1);
+
+    field->light = fab_light_estimate(cells, level, &field->work);
     Job job = {
         .image = image,
         .cells = cells,
-        .light = fab_light_estimate(cells, level, &field->light),
+        .light = field->light,
         .contrast = 1 / (typical.spread / level + LEAST_CONTRAST),
         .out = fab_tensor_in(&field->pixels, fab_round_up(cells->box.width, FAB_MAX_SCALE),
                              fab_round_up(cells->box.height, FAB_MAX_SCALE), 1),
@@ -57,6 +59,6 @@ FabTensor fab_flat_field(FabFlatField *field, const FabImage *image, const FabCe
 
 void fab_flat_field_clear(FabFlatField *field)
 {
-    fab_scratch_clear(&field->light);
+    fab_scratch_clear(&field->work);
     fab_scratch_clear(&field->pixels);
 }

@@ -6,7 +6,8 @@
 #include "engine/network/tensor.h"
 
 typedef struct {
-    FabScratch light, pixels;
+    const float *light; /* of each cell of the last frame */
+    FabScratch work, pixels;
 } FabFlatField;
 
 /* The cells' box, padded to a multiple of FAB_MAX_SCALE. All that is not cloth is 0. `typical`

@@ -107,11 +107,8 @@ FabRecipe *fab_learner_finish(FabLearner *learner, GError **error)
                                           : fab_dust_find(learner->views, count);
     for (int i = 0; i < count; i++)
         tails[i] = fab_dust_tail_beside(recipe->specks, &learner->views[i]);
-    if (K("DUMP", 0)) {
-        for (int i = 0; i < count; i++)
-            g_print("%.1f/%.1f ", tails[i].peak, tails[i].clutter);
-        g_print("specks %u\n", recipe->specks->len);
-    }
-    recipe->standard.threshold = fab_threshold_for_clean(tails, count);
+    /* The first frame had no standard to be judged by. */
+    recipe->standard.threshold =
+        fab_threshold_for_clean(tails + 1, count - 1, learner->standard.frames);
     return recipe;
 }

@@ -1,6 +1,5 @@
 #include "likeness.h"
 
-#include "engine/base/knob.h"
 #include "engine/base/numbers.h"
 #include "engine/base/vector.h"
 #include "regions.h"
@@ -57,7 +56,7 @@ static void count_clashes(const guint8 *suspect, const int *spots, int count, in
 static gboolean find_copies(const FabWindow *window, FabBox tile, int copies[COPIES])
 {
     const FabBox whole = {0, 0, window->width, window->height};
-    const FabBox around = fab_box_grow(tile, (int)K("RING", 2), whole);
+    const FabBox around = fab_box_grow(tile, 2, whole);
     const int left = MIN(around.x, FAB_LIKENESS_REACH), up = MIN(around.y, FAB_LIKENESS_REACH);
     const int width = left + 1 + MIN(whole.width - around.x - around.width, FAB_LIKENESS_REACH);
     const int height = up + 1 + MIN(whole.height - around.y - around.height, FAB_LIKENESS_REACH);
@@ -90,7 +89,7 @@ static gboolean find_copies(const FabWindow *window, FabBox tile, int copies[COP
         while (costs[best.y][best.x] != least)
             best.x++;
         copies[copy] = (best.y - up) * whole.width + best.x - left;
-        best = fab_box_grow(best, (int)K("NEAR", 1), (FabBox){0, 0, width, height});
+        best = fab_box_grow(best, 1, (FabBox){0, 0, width, height});
         for (int i = 0; i < best.width * best.height; i++)
             costs[best.y + i / best.width][best.x + i % best.width] = UNUSABLE;
     }
@@ -103,7 +102,7 @@ FAB_INLINE void sort(FabVector values[COPIES])
         _Pragma("GCC unroll 8") for (int i = 0; i < last; i++)
     {
         FabVector higher = fab_max(values[i], values[last]);
-        values[i] += values[last] - higher;
+        values[i] = -fab_max(-values[i], -values[last]);
         values[last] = higher;
     }
 }
@@ -121,10 +120,11 @@ static gboolean compare(const FabWindow *window, FabBox tile, float *differences
             for (int i = 0; i < COPIES; i++)
                 values[i] = fab_load(window->luma + at + copies[i]);
             sort(values);
-            const int trim = K("TRIM", 2);
+            /* Only what lies outside the middle copies' range counts, since none is quite in step.
+             */
             FabVector own = fab_load(window->luma + at), none = fab_splat(0);
-            FabVector difference =
-                fab_max(own - values[COPIES - 1 - trim], none) - fab_max(values[trim] - own, none);
+            FabVector difference = fab_max(own - values[COPIES / 2 + 1], none) -
+                                   fab_max(values[COPIES / 2 - 1] - own, none);
             memcpy(differences + at, &difference, sizeof(float) * MIN(FAB_LANES, tile.width - x));
         }
     return TRUE;

@@ -1,6 +1,5 @@
 #include "outline.h"
 
-#include "engine/base/knob.h"
 #include "sharpen.h"
 
 #define SURROUNDINGS 8 /* pixels */

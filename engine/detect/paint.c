@@ -1,7 +1,7 @@
 /* From a fitted background to a map of saliency. */
 #include "calibration.h"
-#include "engine/base/knob.h"
 #include "engine/base/numbers.h"
+#include "lines.h"
 #include "saliency.h"
 
 #define SPAN 240 /* blocks that stay in cache */
@@ -26,18 +26,10 @@ static void measure_row(const Job *job, int level, int y)
     for (int x = 0; x < blocks->width; x += SPAN) {
         int count = MIN(SPAN, blocks->width - x);
         fab_project(&fit->projection, fab_tensor_at(blocks, x, y), count, turned);
-        if (K("PLAIN", 0))
-            for (int i = 0; i < count; i++) {
-                float q = 0;
-                for (int k = 0; k < blocks->channels; k++)
-                    q += fab_square(turned[i * blocks->channels + k]);
-                row[x + i] = __builtin_sqrtf(q) - reach;
-            }
-        else
-            FAB_CPU_PICK(fab_sparse_kernel)->lengths(&fit->background, turned, count, row + x);
+        FAB_CPU_PICK(fab_sparse_kernel)->lengths(&fit->background, turned, count, row + x);
     }
     for (int x = 0; x < blocks->width; x++)
-        row[x] = fab_square(row[x] + reach) * (level ? K("WC", 1) : K("WF", 1));
+        row[x] = fab_square(row[x] + reach);
     if (level == FAB_COARSE && job->features->colour.values) {
         const float *colour = fab_map_row(&job->features->colour, y);
         for (int x = 0; x < blocks->width; x++) /* fusing the levels halves it */
@@ -87,5 +79,6 @@ void fab_saliency_paint(FabSaliency *saliency, const FabFeatures *features, cons
     fab_workers_run(workers, out.height / ROWS_A_TASK, measure_rows, &job);
     fab_workers_run(workers, out.height / ROWS_A_TASK, fuse_rows, &job);
     fab_workers_run(workers, out.height / ROWS_A_TASK, smooth_rows, &job);
+    fab_lines_raise(&out, scratch, workers);
     fab_saliency_excuse_selvedges(saliency, &features->cells);
 }

@@ -1,14 +1,14 @@
-#include "engine/base/knob.h"
 #include "outline.h"
 #include "threshold.h"
 
 #include <math.h>
 
 /* Blocks down to this share of the threshold join a defect, so that a faint line stays whole. */
-#define JOINING_SHARE K("JOIN", 0.6F)
+#define JOINING_SHARE 0.4F
 #define LEAST_JOINING 2.0F /* saliency, however high the sensitivity: sound cloth has 1 */
+#define HIGHEST_OUTLINE 2  /* times the threshold, so that a defect keeps its fainter parts */
 #define SURROUNDING_BLOCKS 2
-#define MOST_SHARPENED ((int)K("SHARP", 65536)) /* pixels of a frame, strongest defects first */
+#define MOST_SHARPENED 65536 /* pixels of a frame, strongest defects first */
 
 struct FabSegmenter {
     FabRegions regions;
@@ -48,9 +48,10 @@ void fab_findings_unref(FabFindings *findings)
     g_atomic_rc_box_release_full(findings, clear_findings);
 }
 
-/* The optimal threshold of the cloth in `box`, with saliency to the given power stretched to the
- * grey levels (eq. 16). With a `label`, other regions are left out. */
-static float optimal_level(const FabMap *map, FabBox box, const int *labels, int label, float power)
+/* The optimal threshold of the cloth in `box`, with saliency stretched to the grey levels
+ * (eq. 16). With a `label`, other regions are left out, and the saliency's root is taken, which
+ * rises in step with a defect's contrast. */
+static float optimal_level(const FabMap *map, FabBox box, const int *labels, int label)
 {
     guint32 histogram[FAB_GREY_LEVELS] = {0};
     float low = G_MAXFLOAT, high = 0;
@@ -60,7 +61,7 @@ static float optimal_level(const FabMap *map, FabBox box, const int *labels, int
             for (int i = y * map->width + box.x, end = i + box.width; i < end; i++) {
                 if (map->values[i] == 0 || (label && labels[i] && labels[i] != label))
                     continue;
-                float value = powf(map->values[i], power);
+                float value = label ? sqrtf(map->values[i]) : map->values[i];
                 low = MIN(low, value);
                 high = MAX(high, value);
                 if (pass == 1 && high > low)
@@ -68,8 +69,9 @@ static float optimal_level(const FabMap *map, FabBox box, const int *labels, int
             }
     if (high <= low)
         return 0;
-    return powf(low + (high - low) * fab_optimal_threshold(histogram) / (FAB_GREY_LEVELS - 1),
-                1 / power);
+    const float level =
+        low + (high - low) * fab_optimal_threshold(histogram) / (FAB_GREY_LEVELS - 1);
+    return label ? level * level : level;
 }
 
 static void find_defects(FabSegmenter *segmenter, const FabSaliency *saliency,
@@ -81,7 +83,7 @@ static void find_defects(FabSegmenter *segmenter, const FabSaliency *saliency,
     const FabBox whole = {0, 0, map->width, map->height};
     const gboolean stretched = settings->threshold == FAB_THRESHOLD_STRETCHED;
     const float scale = saliency->scale * findings->sensitivity;
-    const float seed = stretched ? optimal_level(map, whole, NULL, 0, 1) : 1 / scale;
+    const float seed = stretched ? optimal_level(map, whole, NULL, 0) : 1 / scale;
     const float floor = stretched ? seed : MIN(seed, MAX(JOINING_SHARE * seed, LEAST_JOINING));
 
     FabOutliner outliner = {
@@ -96,8 +98,8 @@ static void find_defects(FabSegmenter *segmenter, const FabSaliency *saliency,
         float level = floor;
         if (!stretched)
             level = optimal_level(map, fab_box_grow(region->box, SURROUNDING_BLOCKS, whole),
-                                  regions->labels, region->label, K("POW", 0.5F));
-        level = CLAMP(level, floor * K("LOW", 1), MAX(floor, K("CAP", 3) * seed));
+                                  regions->labels, region->label);
+        level = CLAMP(level, floor, HIGHEST_OUTLINE * seed);
         /* A lone block's peak lies between pixels, so its outline may have to be drawn lower. */
         if (!fab_outline(&outliner, region, level, defect) &&
             !fab_outline(&outliner, region, level / 2, defect))

@@ -1,14 +1,15 @@
 /* A selvedge differs from the cloth, but in the same way all along it. So near an edge, saliency is
  * taken against what is usual at that distance from the edge. */
-#include "engine/base/knob.h"
 #include "engine/base/numbers.h"
 #include "saliency.h"
 
-#define WIDEST 40                 /* blocks */
-#define WANDER ((int)K("WAN", 4)) /* blocks; edges are known only to a cell */
-#define LONGEST_GAP 5             /* blocks of plain cloth within a selvedge */
-#define USUAL_SHARE K("USH", 0.75F)
-#define PLAIN K("SPL", 2.0F) /* the saliency up to which cloth is plain */
+#define WIDEST 40     /* blocks */
+#define WANDER 4      /* blocks; edges are known only to a cell */
+#define LONGEST_GAP 5 /* blocks of plain cloth within a selvedge */
+#define USUAL_SHARE 0.75F
+#define PLAIN 2.0F /* the saliency up to which cloth is plain */
+#define LOWERED_TO 1.7F
+#define FRINGE 2 /* blocks, which may show loose ends */
 #define MOST_SAMPLED 128
 #define MOST_LINES (FAB_MAX_SIDE / FAB_BLOCK)
 
@@ -51,13 +52,13 @@ static void excuse_side(const FabMap *map, FabSide side)
         if (usual[distance] > PLAIN)
             width = distance + 1;
     }
-    for (int distance = 0; distance < MAX(width + WANDER, 0); distance++) {
-        float most = distance < K("FRINGE", 2) ? K("FRV", 3) : PLAIN;
+    for (int distance = 0; distance < width + WANDER; distance++) {
+        float most = distance < FRINGE ? 1.5F * PLAIN : PLAIN;
         for (int near = MAX(distance - WANDER, 0); near < MIN(distance + WANDER + 1, width); near++)
             most = MAX(most, usual[near]);
         for (int line = 0; line < band.from.lines; line++)
             if (band.starts[line] + distance < band.from.depth)
-                *block_at(&band, line, distance) *= K("SGAIN", 1.3F) / most;
+                *block_at(&band, line, distance) *= LOWERED_TO / most;
     }
 }
 

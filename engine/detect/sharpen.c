@@ -1,6 +1,5 @@
 #include "sharpen.h"
 
-#include "engine/base/knob.h"
 #include "engine/base/numbers.h"
 #include "likeness.h"
 #include "regions.h"
@@ -8,13 +7,15 @@
 
 #include <math.h>
 
-#define TILE                                                                                       \
-    ((int)K("TILE", 56)) /* pixels over which cloth is taken to be in step with its copies */
-#define CLEAR                                                                                      \
-    K("CLEAR", 2.0F) /* how far the threshold must be over sound cloth's mean difference */
-#define MOST_BLURS ((int)K("BLURS", 8))
-#define LEAST_KEPT                                                                                 \
-    K("KEPT", 0.08F) /* less than this share is a detail of the defect, not its outline */
+#define TILE 56 /* pixels over which cloth is taken to be in step with its copies */
+#define MOST_BLURS 8
+#define CLOSING 4 /* pixels */
+
+/* In multiples of sound cloth's mean difference: the least threshold that is believed, and the most
+ * that is needed. */
+#define CLEAR 2.0F
+#define AMPLE 5.5F
+#define LEAST_KEPT 0.08F /* less than this share is a detail of the defect, not its outline */
 
 typedef struct {
     FabWindow window;
@@ -82,17 +83,19 @@ static float clear_level(const Sheet *sheet)
             histogram[(int)(scale * fabsf(sheet->differences[at]))] +=
                 sheet->window.suspect[at] != 0;
 
-    const float level = fab_optimal_threshold(histogram) * K("SHL", 1);
+    const float level = fab_optimal_threshold(histogram);
     for (int grey = 0; grey < FAB_GREY_LEVELS; grey++) {
         suspects += histogram[grey];
         kept += grey > level ? histogram[grey] : 0;
     }
-    return level / scale > CLEAR * noise / sound && kept > LEAST_KEPT * suspects
-               ? MIN(level / scale, K("NCAP", 5) * noise / sound)
+    noise /= sound;
+    return level / scale > CLEAR * noise && kept > LEAST_KEPT * suspects
+               ? MIN(level / scale, AMPLE * noise)
                : 0;
 }
 
-/* Each mark becomes the `join` of itself and its four neighbours, or with `square` its eight. */
+/* Grows the marks by a pixel, or with `flip` of 255 shrinks them; `square` takes in the corners.
+ * `spare` holds one more row than the box, and 2 bytes. */
 static void spread_marks(guint8 *marks, FabBox box, guint8 flip, gboolean square,
                          guint8 *restrict spare)
 {
@@ -113,10 +116,17 @@ static void spread_marks(guint8 *marks, FabBox box, guint8 flip, gboolean square
     }
 }
 
+/* Where a defect happens to have the shade of sound cloth, it is still the defect. */
+static void close_gaps(guint8 *marks, FabBox box, guint8 *spare)
+{
+    for (int i = 0; i < 2 * CLOSING; i++)
+        spread_marks(marks, box, i < CLOSING ? 0 : 255, i % 2, spare);
+}
+
 void fab_sharpen(const FabImage *image, FabBox cloth, FabBox box, guint8 *marks,
                  FabScratch *scratch)
 {
-    const FabBox frame = fab_box_grow(box, FAB_LIKENESS_REACH + 4, cloth);
+    const FabBox frame = fab_box_grow(box, FAB_LIKENESS_REACH, cloth);
     const gsize area = (gsize)frame.width * frame.height;
     float *luma = fab_scratch_floats(scratch, 4 * area + FAB_LIKENESS_SLACK);
     float *differences = luma + area + FAB_LIKENESS_SLACK;
@@ -136,23 +146,10 @@ void fab_sharpen(const FabImage *image, FabBox cloth, FabBox box, guint8 *marks,
         memcpy(suspect + corner + y * frame.width, marks + y * box.width, box.width);
     if (!compare_tiles(&sheet))
         return;
-    if (K("RATIO", 0))
-        for (gsize y = 0; y < (gsize)box.height; y++)
-            for (int x = 0; x < box.width; x++) {
-                gsize at = corner + y * frame.width + x;
-                differences[at] /= 2 * luma[at] - differences[at] + K("RATIO", 0);
-            }
-    if (K("ABS", 0))
-        for (gsize y = 0; y < (gsize)box.height; y++)
-            for (int x = 0; x < box.width; x++) {
-                gsize at = corner + y * frame.width + x;
-                differences[at] = fabsf(differences[at]);
-            }
 
     /* A faint stain stands out only once the cloth's own roughness is averaged away. */
     float level = 0;
-    for (int blurs = 0, next = K("B0", 1); level == 0 && next <= MOST_BLURS;
-         next = MAX(2 * next, 1)) {
+    for (int blurs = 0, next = 1; level == 0 && next <= MOST_BLURS; next *= 2) {
         for (; blurs < next; blurs++)
             blur(&sheet);
         level = clear_level(&sheet);
@@ -163,9 +160,5 @@ void fab_sharpen(const FabImage *image, FabBox cloth, FabBox box, guint8 *marks,
         for (int x = 0; x < box.width; x++)
             marks[y * box.width + x] &=
                 fabsf(differences[corner + y * frame.width + x]) > level ? 255 : 0;
-    for (int i = 0; i < 2 * K("OPEN", 0); i++)
-        spread_marks(marks, box, i < K("OPEN", 0) ? 255 : 0, FALSE, (guint8 *)luma);
-    for (int i = 0; i < 2 * K("CLOSE", 4); i++)
-        spread_marks(marks, box, i < K("CLOSE", 4) ? 0 : 255, i % (int)K("CLOSE", 4) % 2,
-                     (guint8 *)luma);
+    close_gaps(marks, box, (guint8 *)luma);
 }

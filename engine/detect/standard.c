@@ -8,18 +8,20 @@
 #define TINT_CHANGE 0.04F
 #define OTHER_CONTRAST 0.6F
 #define OTHER_FINENESS 0.3F
-#define COVERAGE_LOSS 0.25F
-#define EXPECTED_COVERAGE 0.8F /* until something is learnt */
+#define COVERAGE_LOSS 0.09F
+#define EXPECTED_COVERAGE 0.66F /* until something is learnt */
 
 void fab_standard_add(FabStandard *standard, const FabSpread spreads[FAB_LEVELS], FabShade shade)
 {
     const float share = 1.0F / ++standard->frames;
+
     FabShade *kept = &standard->shade;
 
     for (int level = 0; level < FAB_LEVELS; level++) {
         standard->spreads[level].size = spreads[level].size;
         fab_spread_blend(&standard->spreads[level], &spreads[level], share);
     }
+
     kept->level = fab_mix(kept->level, shade.level, share);
     kept->coverage = fab_mix(kept->coverage, shade.coverage, share);
     for (int k = 0; k < 2; k++) {

@@ -5,7 +5,8 @@
 #include "engine/network/layers.h"
 
 /* Added to every variance, as a share of their mean, so that no direction is trusted blindly. */
-#define FAB_RIDGE 1e-3F
+#include "engine/base/knob.h"
+#define FAB_RIDGE K("RIDGE", 0.02F)
 
 typedef struct {
     int size; /* a multiple of FAB_PRODUCT_COLUMNS */

@@ -151,5 +151,5 @@ gboolean fab_descent_step(FabDescent *d, const FabNetwork *network, float *gradi
                   MUON_BIAS_RATE * rate, parameters);
     }
     d->step++;
-    return TRUE;
+    return isfinite(length_of(parameters, count));
 }

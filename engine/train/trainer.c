@@ -18,8 +18,7 @@ enum {
 
 FabTrainSettings fab_train_defaults(void)
 {
-    return (FabTrainSettings){
-        .seed = 1, .steps = 30000, .pretraining_steps = 400, .batch_size = 16};
+    return (FabTrainSettings){.seed = 1, .steps = 7000, .pretraining_steps = 400, .batch_size = 16};
 }
 
 FabTrainSettings fab_train_fine_tuning_defaults(FabModel *start)

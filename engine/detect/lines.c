@@ -1,0 +1,111 @@
+#include "lines.h"
+
+#include "engine/base/image.h"
+#include "engine/base/knob.h"
+#include "engine/base/numbers.h"
+
+#define STEP 4                       /* values along a line, for each one that it may stray */
+#define MOST_COUNTED K("LCAP", 4.0F) /* so that a speck makes no line */
+#define RATE K("LRATE", 0.08F)       /* of forgetting, at each step */
+#define USUAL_SHARE K("LQ", 0.9F)
+#define OVER_USUAL K("LOV", 1.1F)
+#define MOST_GAIN K("LG", 3.0F)
+
+enum {
+    DOWN,
+    ACROSS,
+    WAYS
+};
+
+/* Each row of `steps` is one step along all the lines of a way. */
+typedef struct {
+    const FabMap *map;
+    FabMap steps[WAYS], gains[WAYS];
+} Job;
+
+static void gather(const FabMap *map, int way, const FabMap *steps)
+{
+    for (int step = 0; way == DOWN && step < steps->height; step++) {
+        const float *values = fab_map_row(map, step * STEP);
+        float *row = fab_map_row(steps, step);
+#pragma omp simd
+        for (int x = 0; x < map->width; x++) {
+            float sum = 0;
+            for (int i = 0; i < STEP; i++)
+                sum += values[i * map->width + x];
+            row[x] = MIN(sum / STEP, MOST_COUNTED);
+        }
+    }
+    for (int y = 0; way == ACROSS && y < map->height; y++) {
+        const float *values = fab_map_row(map, y);
+        for (int step = 0; step < steps->height; step++) {
+            float sum = 0;
+            for (int i = 0; i < STEP; i++)
+                sum += values[step * STEP + i];
+            fab_map_row(steps, step)[y] = MIN(sum / STEP, MOST_COUNTED);
+        }
+    }
+}
+
+/* The running mean along the best path into each place. */
+static void follow(const float *before, const float *step, int width, float *restrict after)
+{
+    const float rate = RATE;
+    after[0] = fab_mix(MAX(before[0], before[1]), step[0], rate);
+#pragma omp simd
+    for (int x = 1; x < width - 1; x++) {
+        float best = MAX(before[x - 1], before[x + 1]);
+        after[x] = fab_mix(MAX(best, before[x]), step[x], rate);
+    }
+    after[width - 1] = fab_mix(MAX(before[width - 2], before[width - 1]), step[width - 1], rate);
+}
+
+static void find_gains(gpointer data, int way, int worker)
+{
+    const Job *job = data;
+    const FabMap *steps = &job->steps[way], *gains = &job->gains[way];
+    const int width = steps->width, count = width * steps->height;
+    float rows[3][FAB_MAX_SIDE / 4];
+
+    gather(job->map, way, steps);
+    const float plain = fab_quantile(steps->values, count, 0.5F);
+    for (int x = 0; x < width; x++)
+        rows[2][x] = plain;
+    for (int y = 0; y < steps->height; y++)
+        follow(y ? fab_map_row(gains, y - 1) : rows[2], fab_map_row(steps, y), width,
+               fab_map_row(gains, y));
+    for (int y = steps->height - 1, last = 2; y >= 0; last = y-- % 2) {
+        float *row = fab_map_row(gains, y);
+        follow(rows[last], fab_map_row(steps, y), width, rows[y % 2]);
+        for (int x = 0; x < width; x++)
+            row[x] += rows[y % 2][x];
+    }
+    const float scale = 1 / (OVER_USUAL * fab_quantile(gains->values, count, USUAL_SHARE) + 1e-3F),
+                most = MOST_GAIN, p = K("LP", 2);
+    for (int i = 0; i < count; i++)
+        gains->values[i] = CLAMP(__builtin_powf(gains->values[i] * scale, p), 1, most);
+}
+
+void fab_lines_raise(const FabMap *map, FabScratch *scratch, FabWorkers *workers)
+{
+    const gsize count = (gsize)map->width * map->height / STEP;
+    float *memory = fab_scratch_floats(scratch, 2 * WAYS * count);
+    Job job = {map};
+
+    for (int way = 0; way < WAYS; way++) {
+        FabMap shape = way == DOWN ? (FabMap){map->width, map->height / STEP}
+                                   : (FabMap){map->height, map->width / STEP};
+        job.steps[way] = job.gains[way] = shape;
+        job.steps[way].values = memory + 2 * way * count;
+        job.gains[way].values = job.steps[way].values + count;
+    }
+    fab_workers_run(workers, WAYS, find_gains, &job);
+    for (int y = 0; y < map->height; y++) {
+        const float *down = fab_map_row(&job.gains[DOWN], y / STEP);
+        float *row = fab_map_row(map, y);
+        for (int x = 0; x < map->width; x++) {
+            float gain = MAX(down[x], fab_map_row(&job.gains[ACROSS], x / STEP)[y]);
+            row[x] += (gain - 1) * MIN(row[x], K("LTOP", 6));
+        }
+    }
+}
