@@ -8,7 +8,7 @@ program_sources = files(
   'main.c', 'recorder.c', 'run.c', 'run-stills.c', 'run-stream.c', 'settings.c', 'source.c',
   'still.c', 'train.c')
 command_names = ['learn', 'run', 'train', 'eval']
-program_deps = [element_deps, picture_dep, json_dep, dependency('gstreamer-app-1.0')]
+program_deps = [element_deps, picture_dep, dependency('gstreamer-app-1.0')]
 
 subdir('roll')
 subdir('ica')
