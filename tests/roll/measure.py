@@ -5,6 +5,7 @@ import argparse
 import sys
 import tempfile
 import time
+from itertools import cycle
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1]
@@ -42,10 +43,18 @@ def show(cloth: str, camera: str, outcome: Outcome) -> None:
 
 
 def procedural(options: argparse.Namespace) -> None:
-    row("Cloth", "Camera", "Found once", "Others (top score)", "Worst place", "Length", "Points / true")
-    for seed, weave in enumerate(WEAVES, 1):
-        for camera in options.cameras:
-            show(weave, camera, procedural_roll(new_trial(camera, options), weave, seed))
+    row(
+        "Cloth",
+        "Camera",
+        "Found once",
+        "Others (top score)",
+        "Worst place",
+        "Length",
+        "Points / true",
+    )
+    seeds = range(1, options.rolls + 1)
+    for seed, weave, camera in zip(seeds, cycle(WEAVES), cycle(options.cameras)):
+        show(weave, camera, procedural_roll(new_trial(camera, options), weave, seed))
 
 
 def real(options: argparse.Namespace) -> None:
@@ -102,6 +111,7 @@ def main() -> None:
     add = parser.add_argument
     add("parts", nargs="*", metavar="PART", help=", ".join(parts))
     add("--metres", type=float, default=100, help="of each roll (%(default)s)")
+    add("--rolls", type=int, default=6, help="of procedural cloth (%(default)s)")
     add("--cameras", nargs="+", choices=CAMERAS, default=list(CAMERAS))
     add("--no-recipe", action="store_true")
     add("--set", default="", help="properties of fabricinspect, as in a launch line")

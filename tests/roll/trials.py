@@ -91,6 +91,20 @@ def read_strips(folder: Path, left: int) -> list[NDArray[np.uint8]]:
     return [np.array(Image.open(path).convert("L"))[:, left : left + WIDTH] for path in paths]
 
 
+def stack(strips: list[NDArray[np.uint8]]) -> Cloth:
+    """The longest run of strips that carry on from each other, and then the same backwards. A join
+    of any others is a flaw of its own."""
+    runs = [strips[0].astype(np.float32)]
+    for strip in strips[1:]:
+        usual = np.abs(np.diff(runs[-1], axis=0)).mean()
+        if np.abs(strip[0] - runs[-1][-1]).mean() < 1.2 * usual:
+            runs[-1] = np.vstack([runs[-1], strip])
+        else:
+            runs.append(strip.astype(np.float32))
+    longest = max(runs, key=len)
+    return np.vstack([longest, longest[-2:0:-1]])
+
+
 def marked_rows(cloth: Cloth, flaws: list[Flaw], top: int, count: int) -> Cloth:
     """The cloth repeats without end. A hole lets light through, and other marks darken it."""
     rows = cloth.take(range(top, top + count), axis=0, mode="wrap")
@@ -123,7 +137,7 @@ def real_roll(trial: Trial, data: Path, left: int) -> Outcome:
     clean.mkdir()
     for index, strip in enumerate(read_strips(data / "train/good", left)):
         Image.fromarray(strip).save(clean / f"{index}.png")
-    cloth = np.vstack(read_strips(data / "test/good", left)).astype(np.float32)
+    cloth = stack(read_strips(data / "test/good", left))
     flaws, dice = trial.flaws(left), np.random.default_rng(left)
     noise = dice.normal(0, 1, (2 * HEIGHT, WIDTH)).astype(np.float32)
 

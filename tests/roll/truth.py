@@ -83,7 +83,11 @@ class Outcome:
         self.flaws = [part for flaw in flaws if (part := flaw.less(self.unseen)).length > 0]
 
     def reports_of(self, flaw: Flaw) -> list[dict[str, Any]]:
-        return [row for row in self.roll["defects"] if flaw.is_reported_as(row, self.along)]
+        """The strongest that may be this flaw, and any within the flaw's length and 32 rows."""
+        rows = [row for row in self.roll["defects"] if flaw.is_reported_as(row, self.along)]
+        best = max(rows, key=lambda row: row["score"], default={})
+        reach = (flaw.length + 32) * self.along
+        return [row for row in rows if abs(row["y_mm"] - best["y_mm"]) <= reach]
 
     @property
     def not_once(self) -> list[Flaw]:
