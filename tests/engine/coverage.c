@@ -114,6 +114,16 @@ START_TEST(a_frame_without_cloth_says_why)
 }
 END_TEST
 
+START_TEST(a_noisy_table_is_no_cloth)
+{
+    g_autoptr(Rig) rig = rig_new(NULL);
+    g_autoptr(Frame) frame = frame_new(WIDTH, HEIGHT);
+
+    frame_paint(frame, frame_box(frame), 0, _i ? 100 : 30, _i ? 4 : 1.5);
+    ck_assert_int_eq(rig_inspect(rig, &frame->image)->verdict, FAB_VERDICT_NO_CLOTH);
+}
+END_TEST
+
 START_TEST(a_region_outside_the_frame_is_not_inspected)
 {
     const FabBox regions[] = {{WIDTH, 0}, {0, G_MAXINT, G_MAXINT, G_MAXINT}, {10, 10, 31, 100}};
@@ -135,11 +145,13 @@ void add_tests(TCase *tests)
         TRIAL(leaves_out_background, WITHOUT_RECIPE, GREY_BELT),
         TRIAL(leaves_out_background, WITHOUT_RECIPE, BACK_LIGHT),
         TRIAL(keeps_to_the_region, EITHER_WAY, 0),
+        TRIAL(tells_of_a_half_black_frame, EITHER_WAY, 10),
         TRIAL(tells_of_a_half_black_frame, EITHER_WAY, 50),
         TRIAL(tells_of_a_half_black_frame, EITHER_WAY, 85),
         TRIAL(tells_of_a_burnt_out_patch, EITHER_WAY, 0),
     };
     add_trials(tests, trials, G_N_ELEMENTS(trials));
     tcase_add_loop_test(tests, a_frame_without_cloth_says_why, 0, 7);
+    tcase_add_loop_test(tests, a_noisy_table_is_no_cloth, 0, 2);
     tcase_add_loop_test(tests, a_region_outside_the_frame_is_not_inspected, 0, 3);
 }

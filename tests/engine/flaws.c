@@ -37,6 +37,16 @@ static gboolean finds_woven_flaw(const Article *article, Rig *rig, int kind)
     return finds(rig, frame, box);
 }
 
+static gboolean a_strong_defect_has_no_echo(const Article *article, Rig *rig, int unused)
+{
+    const FabFlaw bar = {FAB_FLAW_WEFT, 130, 100, 150, 6};
+    g_autoptr(Frame) frame = frame_weave_flawed(&article->cloth, LEARNT_FRAMES, bar);
+
+    rig->decompose.history = FALSE;
+    return !is_clean(rig_inspect(rig, &article->fresh[0]->image)) ||
+           is_found_alone(rig_inspect(rig, &frame->image), flaw_box(bar));
+}
+
 static gboolean finds_flaw_at_yarn_size(const Article *article, Rig *rig, int size)
 {
     FabSimulatorSettings cloth = article->cloth;
@@ -59,6 +69,15 @@ static gboolean finds_speck_of_4_pixels(const Article *article, Rig *rig, int li
     return finds(rig, frame, speck);
 }
 
+static gboolean finds_thin_line(const Article *article, Rig *rig, int across)
+{
+    const FabBox line = across ? (FabBox){0, 101, WIDTH, 2} : (FabBox){201, 0, 2, HEIGHT};
+    g_autoptr(Frame) frame = article_frame(article, 1);
+
+    frame_paint(frame, line, article_gain(article, 0.15, 3), 0, 0);
+    return finds(rig, frame, line);
+}
+
 static gboolean finds_soft_stain(const Article *article, Rig *rig, int size)
 {
     const FabBox stain = {120, 40, size, size};
@@ -68,13 +87,40 @@ static gboolean finds_soft_stain(const Article *article, Rig *rig, int size)
     return finds(rig, frame, stain);
 }
 
+/* In one frame alone, a broad change of shade cannot be told from uneven light. */
+static void show_the_light(const Article *article, Rig *rig)
+{
+    for (int i = 0; i < LEARNT_FRAMES; i++)
+        rig_inspect(rig, &article->learnt[i]->image);
+}
+
 static gboolean finds_bar(const Article *article, Rig *rig, int height)
 {
     const FabBox bar = {0, 90, WIDTH, height};
     g_autoptr(Frame) frame = article_frame(article, 3);
 
+    show_the_light(article, rig);
     frame_paint(frame, bar, article_gain(article, 0.2, 1), 0, 0);
     return finds(rig, frame, bar) && marked_share(rig, bar) > 0.4;
+}
+
+enum {
+    DARKER,
+    FLATTER
+};
+
+/* With a margin of sound cloth: what reaches in from a whole side is background. */
+static gboolean finds_defect_over_half_the_frame(const Article *article, Rig *rig, int kind)
+{
+    const FabBox half = {24, 24, 270, 190};
+    g_autoptr(Frame) frame = article_frame(article, 4);
+
+    show_the_light(article, rig);
+    if (kind == DARKER)
+        frame_paint(frame, half, article_gain(article, 0.3, 1), 0, 0);
+    else
+        frame_paint(frame, half, 0.2, 0.8 * article->level, 0);
+    return finds(rig, frame, half) && marked_share(rig, half) > 0.25;
 }
 
 static gboolean finds_stain_over_one_side(const Article *article, Rig *rig, int unused)
@@ -82,6 +128,7 @@ static gboolean finds_stain_over_one_side(const Article *article, Rig *rig, int 
     const FabBox side = {0, 0, WIDTH, HEIGHT * 2 / 5};
     g_autoptr(Frame) frame = article_frame(article, 4);
 
+    show_the_light(article, rig);
     frame_paint(frame, side, article_gain(article, 0.3, 1), 0, 0);
     return finds(rig, frame, side);
 }
@@ -252,24 +299,29 @@ static gboolean finds_hole_at_block_size(const Article *article, Rig *rig, int s
 void add_tests(TCase *tests)
 {
     static const Trial trials[] = {
-        TRIAL(clean_cloth_is_quiet, WITH_RECIPE, 0),
+        TRIAL(clean_cloth_is_quiet, EITHER_WAY, 0),
         TRIAL(finds_woven_flaw, EITHER_WAY, FAB_FLAW_SPOT),
         TRIAL(finds_woven_flaw, EITHER_WAY, FAB_FLAW_STAIN),
         TRIAL(finds_woven_flaw, EITHER_WAY, FAB_FLAW_HOLE),
         TRIAL(finds_woven_flaw, EITHER_WAY, FAB_FLAW_WARP),
         TRIAL(finds_woven_flaw, EITHER_WAY, FAB_FLAW_WEFT),
+        TRIAL(a_strong_defect_has_no_echo, EITHER_WAY, 0),
         TRIAL(finds_flaw_at_yarn_size, WITH_RECIPE, 2),
         TRIAL(finds_flaw_at_yarn_size, WITH_RECIPE, 16),
         TRIAL(finds_flaw_at_yarn_size, WITH_RECIPE, 40),
         TRIAL(finds_speck_of_4_pixels, EITHER_WAY, FALSE),
         TRIAL(finds_speck_of_4_pixels, EITHER_WAY, TRUE),
+        TRIAL(finds_thin_line, EITHER_WAY, FALSE),
+        TRIAL(finds_thin_line, EITHER_WAY, TRUE),
         TRIAL(finds_soft_stain, EITHER_WAY, 80),
         TRIAL(finds_soft_stain, EITHER_WAY, 180),
-        TRIAL(finds_bar, WITH_RECIPE, 16),
+        TRIAL(finds_bar, EITHER_WAY, 16),
+        TRIAL(finds_bar, EITHER_WAY, 64),
+        TRIAL(finds_defect_over_half_the_frame, EITHER_WAY, FLATTER),
         TRIAL(finds_stain_over_one_side, EITHER_WAY, 0),
         TRIAL(finds_defects_at_the_border, EITHER_WAY, 0),
         TRIAL(finds_line_near_the_border, EITHER_WAY, 8),
-        TRIAL(outline_follows_the_defect, WITHOUT_RECIPE, 0),
+        TRIAL(outline_follows_the_defect, EITHER_WAY, 0),
         TRIAL(finds_stain_of_colour_alone, WITHOUT_RECIPE, FAB_COLOUR_RGB),
         TRIAL(finds_stain_of_colour_alone, WITHOUT_RECIPE, FAB_COLOUR_YUV),
         TRIAL(bears_vignetting, EITHER_WAY, 40),

@@ -6,7 +6,7 @@ engine_test_tools = static_library('engine-test-tools',
   dependencies: engine_test_deps)
 
 engine_tests = ['workers', 'numbers', 'product', 'rows', 'network', 'lowrank', 'segmentation',
-  'simulator', 'paper', 'files', 'properties']
+  'simulator', 'paper', 'files', 'fixtures', 'properties']
 # These take seconds here, and would take an hour under an emulator.
 if not meson.is_cross_build()
   engine_tests += ['gradients', 'training', 'flaws', 'coverage', 'adaptation']

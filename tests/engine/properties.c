@@ -142,6 +142,18 @@ START_TEST(any_depth_in_16_bits_needs_no_setting)
 }
 END_TEST
 
+/* With the lamp off, a sensor gives its black level and a little noise. */
+START_TEST(darkness_is_not_inspected_at_any_depth)
+{
+    g_auto(Case) c = case_new(0);
+    g_autofree guint16 *pixels = g_new(guint16, WIDTH * HEIGHT);
+
+    frame_paint(c.frame, frame_box(c.frame), 0, 3, 0.8);
+    const FabImage image = deepen(c.frame, 8 + 2 * _i, FAB_DEPTH_16_LE, pixels);
+    ck_assert_int_ne(rig_inspect(c.rig, &image)->verdict, FAB_VERDICT_INSPECTED);
+}
+END_TEST
+
 START_TEST(grey_sent_as_rgb_changes_nothing)
 {
     g_auto(Case) c = case_new(_i);
@@ -263,6 +275,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_shift_moves_the_defect_with_it, 0, SEEDS);
     tcase_add_loop_test(tests, gain_changes_no_defect, 0, SEEDS);
     tcase_add_loop_test(tests, any_depth_in_16_bits_needs_no_setting, 0, 8);
+    tcase_add_loop_test(tests, darkness_is_not_inspected_at_any_depth, 0, 5);
     tcase_add_loop_test(tests, grey_sent_as_rgb_changes_nothing, 0, 2);
     tcase_add_loop_test(tests, threads_and_earlier_frames_change_no_bit, 0, 2);
     tcase_add_loop_test(tests, every_cpu_level_gives_the_same_result, 0, 4);
