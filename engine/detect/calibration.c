@@ -9,7 +9,7 @@
 #define MOST_DEFECTS ((int)K("KTH", 5)) /* in a frame, before they begin to look like clutter */
 #define OVER_SECOND K("OVS", 3.5F)
 #define LEAST_FOR_STREAM K("TS", 12.0F)
-#define OVER_CLUTTER K("OVC", 3.0F)
+#define OVER_CLUTTER K("OVC", 3.5F)
 /* However cluttered the cloth, what is this plain is reported. */
 #define MOST_THRESHOLD (K("TMAX", 4) * FAB_DEFAULT_THRESHOLD)
 

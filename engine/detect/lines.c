@@ -1,15 +1,16 @@
 #include "lines.h"
 
-#include "engine/base/image.h"
-#include "engine/base/knob.h"
 #include "engine/base/numbers.h"
+#include "features.h"
 
 #define STEP 4                       /* values along a line, for each one that it may stray */
-#define MOST_COUNTED K("LCAP", 4.0F) /* so that a speck makes no line */
-#define RATE K("LRATE", 0.08F)       /* of forgetting, at each step */
-#define USUAL_SHARE K("LQ", 0.9F)
-#define OVER_USUAL K("LOV", 1.1F)
-#define MOST_GAIN K("LG", 3.0F)
+#define MOST_COUNTED 4.0F /* so that a speck makes no line */
+#define RATE 0.08F       /* of forgetting, at each step */
+/* A line is raised by how far it stands over the frame's others of its way. */
+#define USUAL_SHARE 0.9F
+#define OVER_USUAL 1.1F
+#define MOST_GAIN 2.3F
+#define MOST_RAISED 6.0F /* of a block's saliency */
 
 enum {
     DOWN,
@@ -50,14 +51,14 @@ static void gather(const FabMap *map, int way, const FabMap *steps)
 /* The running mean along the best path into each place. */
 static void follow(const float *before, const float *step, int width, float *restrict after)
 {
-    const float rate = RATE;
-    after[0] = fab_mix(MAX(before[0], before[1]), step[0], rate);
+    
+    after[0] = fab_mix(MAX(before[0], before[1]), step[0], RATE);
 #pragma omp simd
     for (int x = 1; x < width - 1; x++) {
         float best = MAX(before[x - 1], before[x + 1]);
-        after[x] = fab_mix(MAX(best, before[x]), step[x], rate);
+        after[x] = fab_mix(MAX(best, before[x]), step[x], RATE);
     }
-    after[width - 1] = fab_mix(MAX(before[width - 2], before[width - 1]), step[width - 1], rate);
+    after[width - 1] = fab_mix(MAX(before[width - 2], before[width - 1]), step[width - 1], RATE);
 }
 
 static void find_gains(gpointer data, int way, int worker)
@@ -65,7 +66,7 @@ static void find_gains(gpointer data, int way, int worker)
     const Job *job = data;
     const FabMap *steps = &job->steps[way], *gains = &job->gains[way];
     const int width = steps->width, count = width * steps->height;
-    float rows[3][FAB_MAX_SIDE / 4];
+    float rows[3][FAB_MAX_SIDE / FAB_BLOCK];
 
     gather(job->map, way, steps);
     const float plain = fab_quantile(steps->values, count, 0.5F);
@@ -80,10 +81,28 @@ static void find_gains(gpointer data, int way, int worker)
         for (int x = 0; x < width; x++)
             row[x] += rows[y % 2][x];
     }
-    const float scale = 1 / (OVER_USUAL * fab_quantile(gains->values, count, USUAL_SHARE) + 1e-3F),
-                most = MOST_GAIN, p = K("LP", 2);
-    for (int i = 0; i < count; i++)
-        gains->values[i] = CLAMP(__builtin_powf(gains->values[i] * scale, p), 1, most);
+const float scale = 1 / (OVER_USUAL * fab_quantile(gains->values, count, USUAL_SHARE) + 1e-3F);
+for (int i = 0; i < count; i++) {
+float gain = MAX(fab_square(gains->values[i] * scale), 1);
+gains->values[i] = MIN(gain, MOST_GAIN);
+}
+}
+
+static void raise_rows(gpointer data, int step, int worker)
+{
+const Job *job = data;
+const FabMap *across = &job->gains[ACROSS];
+const float *down = fab_map_row(&job->gains[DOWN], step);
+
+for (int y = step * STEP; y < (step + 1) * STEP; y++) {
+float *row = fab_map_row(job->map, y);
+for (int x = 0; x < job->map->width; x += STEP) {
+const float gain = fab_map_row(across, x / STEP)[y];
+#pragma omp simd
+for (int i = x; i < x + STEP; i++)
+row[i] += (MAX(down[i], gain) - 1) * MIN(row[i], MOST_RAISED);
+}
+}
 }
 
 void fab_lines_raise(const FabMap *map, FabScratch *scratch, FabWorkers *workers)
@@ -100,12 +119,5 @@ void fab_lines_raise(const FabMap *map, FabScratch *scratch, FabWorkers *workers
         job.gains[way].values = job.steps[way].values + count;
     }
     fab_workers_run(workers, WAYS, find_gains, &job);
-    for (int y = 0; y < map->height; y++) {
-        const float *down = fab_map_row(&job.gains[DOWN], y / STEP);
-        float *row = fab_map_row(map, y);
-        for (int x = 0; x < map->width; x++) {
-            float gain = MAX(down[x], fab_map_row(&job.gains[ACROSS], x / STEP)[y]);
-            row[x] += (gain - 1) * MIN(row[x], K("LTOP", 6));
-        }
-    }
+fab_workers_run(workers, map->height / STEP, raise_rows, &job);
 }

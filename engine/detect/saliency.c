@@ -72,7 +72,7 @@ void fab_saliency_read(const FabSaliency *saliency, int x, int y, int count, flo
         if (taken == FAB_BLOCK) /* one vector store */
             memcpy(scores + at + cloth.x - x, block, sizeof block);
         else
-            memcpy(scores + at + cloth.x - x, block + at - start, sizeof(float) * taken);
+            memcpy(scores + at + cloth.x - x, block + (at - start), sizeof(float) * taken);
         at += taken;
     }
 }
