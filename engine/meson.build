@@ -2,7 +2,7 @@
 engine_sources = []
 vector_sources = []
 engine_headers = []
-engine_deps = [glib_dep, json_dep, math_dep, blas_deps]
+engine_deps = [glib_dep, math_dep, blas_deps]
 
 subdir('base')
 subdir('cloth')
@@ -30,6 +30,13 @@ foreach level, flags : cpu_levels
     dependencies: engine_deps,
     gnu_symbol_visibility: 'hidden')
 endforeach
+
+if host_machine.cpu_family() == 'x86_64'
+  vector_libraries += static_library('vector-bf16', 'base/product.c',
+    c_args: [cpu_levels['avx512'], '-mavx512bf16', '-DFAB_CPU_SUFFIX=_bf16'],
+    dependencies: glib_dep,
+    gnu_symbol_visibility: 'hidden')
+endif
 
 engine_static = static_library('engine', engine_sources,
   link_whole: vector_libraries,

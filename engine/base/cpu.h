@@ -10,6 +10,7 @@ typedef enum {
     FAB_CPU_BASELINE, /* SSE2, or NEON on Arm */
     FAB_CPU_AVX2,
     FAB_CPU_AVX512,
+    FAB_CPU_BF16, /* AVX-512, with the network's products in 16 bits */
 } FabCpuLevel;
 
 /* The best level that this CPU runs. */
@@ -24,7 +25,7 @@ void fab_cpu_force(FabCpuLevel level);
 #ifdef __x86_64__
 #define FAB_CPU_DECLARE(Type, name) extern const Type name##_baseline, name##_avx2, name##_avx512
 #define FAB_CPU_PICK(name)                                                                         \
-    (fab_cpu_level() == FAB_CPU_AVX512 ? &name##_avx512                                            \
+    (fab_cpu_level() >= FAB_CPU_AVX512 ? &name##_avx512                                            \
      : fab_cpu_level() == FAB_CPU_AVX2 ? &name##_avx2                                              \
                                        : &name##_baseline)
 #else

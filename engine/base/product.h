@@ -6,6 +6,7 @@
 #include "cpu.h"
 
 #define FAB_PRODUCT_COLUMNS 16
+#define FAB_PRODUCT_MOST_HALVED 12288
 
 typedef enum {
     FAB_FINISH_STORE,
@@ -26,6 +27,10 @@ typedef struct {
     const float *bias, *add; /* either may be NULL; add may be c */
     float *c;
     FabFinish finish;
+    /* Or NULL. With fab_product_halve()'s form of b, a and b may be rounded to 16 bits. Then a_step
+     * is 1, a_row and depth are even, and 12 rows of a take at most FAB_PRODUCT_MOST_HALVED values.
+     */
+    const float *halved;
 } FabProduct;
 
 typedef struct {
@@ -34,8 +39,20 @@ typedef struct {
 
 FAB_CPU_DECLARE(FabProductKernel, fab_product_kernel);
 
+extern const FabProductKernel fab_product_kernel_bf16;
+
+/* Rounds b to bfloat16, with each two rows' values side by side in the space of one float. */
+void fab_product_halve(const float *b, int rows, int columns, float *halved);
+
 static inline void fab_multiply(const FabProduct *product)
 {
+#ifdef __x86_64__
+    if (product->halved && fab_cpu_level() == FAB_CPU_BF16) {
+        fab_product_kernel_bf16.multiply(product);
+        return;
+    }
+#endif
+
     FAB_CPU_PICK(fab_product_kernel)->multiply(product);
 }
 

@@ -23,8 +23,8 @@ FabProduct fab_convolution_row(const FabTensor *in, int y, const float *weights,
     };
 }
 
-void fab_layer_run_row(const FabLayer *layer, const float *parameters, const FabTensor *tensors,
-                       int y, FabFinish finish, float *out)
+void fab_layer_run_row(const FabLayer *layer, const float *parameters, const float *halved,
+                       const FabTensor *tensors, int y, FabFinish finish, float *out)
 {
     const FabResamplers *resample = FAB_CPU_PICK(fab_resamplers);
     const FabTensor *in = &tensors[layer->input];
@@ -41,6 +41,7 @@ void fab_layer_run_row(const FabLayer *layer, const float *parameters, const Fab
         product.bias = parameters + layer->biases;
         product.add = layer->add ? fab_tensor_at(&tensors[layer->add], 0, y) : NULL;
         product.c = out;
+        product.halved = halved && layer->may_halve ? halved + layer->weights / 2 : NULL;
         product.finish = finish;
         fab_multiply(&product);
     }
@@ -123,16 +124,18 @@ static gsize plan_memory(Plan *plan, int threads)
 
 static void run_stage_row(const Plan *plan, const FabTensor *tensors, int y)
 {
-    const float *parameters = plan->model->parameters;
+    const float *parameters = plan->model->parameters, *halved = plan->model->halved;
 
     for (int i = plan->first; i < plan->end; i++) {
         const FabLayer *layer = &plan->model->network.layers[i];
         if (plan->kept[i] == KEPT_NOTHING) {
             float *out = fab_tensor_at(&tensors[++i], 0, y);
-            fab_layer_run_row(layer, parameters, tensors, 2 * y, FAB_FINISH_POOL_FIRST, out);
-            fab_layer_run_row(layer, parameters, tensors, 2 * y + 1, FAB_FINISH_POOL_SECOND, out);
+            fab_layer_run_row(layer, parameters, halved, tensors, 2 * y, FAB_FINISH_POOL_FIRST,
+                              out);
+            fab_layer_run_row(layer, parameters, halved, tensors, 2 * y + 1, FAB_FINISH_POOL_SECOND,
+                              out);
         } else {
-            fab_layer_run_row(layer, parameters, tensors, y,
+            fab_layer_run_row(layer, parameters, halved, tensors, y,
                               layer->kind == FAB_LAYER_RELU ? FAB_FINISH_RELU : FAB_FINISH_STORE,
                               fab_tensor_at(&tensors[i], 0, y));
         }

@@ -10,9 +10,10 @@
 FabProduct fab_convolution_row(const FabTensor *in, int y, const float *weights, int channels,
                                int kernel, int stride);
 
-/* Row y of one layer. `tensors` has the layers that it reads. */
-void fab_layer_run_row(const FabLayer *layer, const float *parameters, const FabTensor *tensors,
-                       int y, FabFinish finish, float *out);
+/* Row y of one layer. `tensors` has the layers that it reads. `halved` is a model's, or NULL for
+ * full precision. */
+void fab_layer_run_row(const FabLayer *layer, const float *parameters, const float *halved,
+                       const FabTensor *tensors, int y, FabFinish finish, float *out);
 
 /* `image`'s sides are multiples of FAB_MAX_SCALE, and `outputs` are placed by the caller. */
 void fab_model_run(const FabModel *model, const FabTensor *image,

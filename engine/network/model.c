@@ -1,5 +1,6 @@
 #include "builtin-model.h"
 #include "engine/base/error.h"
+#include "engine/base/product.h"
 #include "engine/base/store.h"
 #include "layers.h"
 
@@ -10,6 +11,7 @@ static void clear(gpointer data)
 {
     FabModel *model = data;
     g_aligned_free(model->parameters);
+    g_aligned_free(model->halved);
     g_bytes_unref(model->file);
     g_free(model->id);
 }
@@ -34,9 +36,21 @@ static FabModel *allocate(const FabNetwork *network, GBytes *file)
     FabModel *model = g_atomic_rc_box_new0(FabModel);
     model->network = *network;
     model->parameters = g_aligned_alloc(network->parameter_count, sizeof(float), 64);
+    model->halved = g_aligned_alloc(network->parameter_count / 2, sizeof(float), 64);
     model->file = g_bytes_ref(file);
     model->id = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file);
     model->id[16] = '\0';
+    return model;
+}
+
+static FabModel *halve_weights(FabModel *model)
+{
+    for (int i = 1; i < model->network.count; i++) {
+        const FabLayer *layer = &model->network.layers[i];
+        if (layer->may_halve)
+            fab_product_halve(model->parameters + layer->weights, layer->fan_in, layer->channels,
+                              model->halved + layer->weights / 2);
+    }
     return model;
 }
 
@@ -54,7 +68,7 @@ FabModel *fab_model_new(const FabNetwork *network, const float *parameters)
                                fab_store_floats(parameters, network->parameter_count)));
     FabModel *model = allocate(network, file);
     memcpy(model->parameters, parameters, network->parameter_count * sizeof(float));
-    return model;
+    return halve_weights(model);
 }
 
 static gboolean read_layers(GVariant *layers, FabNetwork *network)
@@ -85,7 +99,7 @@ FabModel *fab_model_from_bytes(GBytes *bytes, GError **error)
         g_variant_n_children(parameters) == (gsize)network.parameter_count) {
         FabModel *model = allocate(&network, bytes);
         if (fab_store_get_floats(parameters, model->parameters, network.parameter_count))
-            return model;
+            return halve_weights(model);
         fab_model_unref(model);
     }
     g_set_error(error, FAB_ERROR, FAB_ERROR_CORRUPT,

@@ -120,7 +120,7 @@ static void forward(const Group *group, int end, FabRandom *random)
         for (int crop = 0; crop < group->count; crop++) {
             const FabTensor *out = normalised ? &shard->standard[crop][i] : &shard->values[crop][i];
             for (int y = 0; y < out->height; y++)
-                fab_layer_run_row(layer, pass->parameters, shard->values[crop], y, finish,
+                fab_layer_run_row(layer, pass->parameters, NULL, shard->values[crop], y, finish,
                                   fab_tensor_at(out, 0, y));
         }
         if (normalised)

@@ -140,7 +140,7 @@ class Benchmark:
 
     def cpus(self) -> None:
         heading("The chain at 1080p, by CPU level", "Mpx/s", "x ResNet")
-        for level in ("baseline", "avx2", "avx512"):
+        for level in ("baseline", "avx2", "avx512", "bf16"):
             row(
                 f"at most {level}",
                 self.rate(self.time(self.clip(HD), f"{chain()} ! {SINK}", cpu=level).rate),
