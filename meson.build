@@ -14,7 +14,6 @@ add_project_arguments(
 
 root_include = include_directories('.')
 glib_dep = dependency('gio-2.0', version: '>= 2.72')
-json_dep = dependency('json-glib-1.0')
 math_dep = cc.find_library('m')
 blas_deps = [dependency('openblas', include_type: 'system'), dependency('lapacke', include_type: 'system')]
 gst_deps = [

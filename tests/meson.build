@@ -1,3 +1,4 @@
+json_dep = dependency('json-glib-1.0')
 check_dep = dependency('check', required: get_option('tests'))
 if not check_dep.found()
   subdir_done()

@@ -1,6 +1,5 @@
 #include "flaw.h"
 
-#include "engine/base/knob.h"
 #include "noise.h"
 
 typedef enum {
@@ -103,8 +102,7 @@ static FabBlemish random_blemish(FabRandom *random, const FabSurface *surface, S
     draw_shape(&b, random, surface, shape);
     b.fault = draw_fault(random, surface, shape);
     b.across = fab_chance(random, 0.5F);
-    b.tone =
-        K("GFAINT", 1) * faintest_tone(&b, surface) * (fab_chance(random, 0.6F) ? -1.0F : 0.8F);
+    b.tone = faintest_tone(&b, surface) * (fab_chance(random, 0.6F) ? -1.0F : 0.8F);
     b.tone *= fab_log_uniform(random, 1, fab_chance(random, 0.2F) ? 10 : 2.5F);
     b.tone = CLAMP(b.tone, -3, 1.3F);
 
@@ -123,15 +121,15 @@ static FabBlemish random_blemish(FabRandom *random, const FabSurface *surface, S
     if (b.fault == FAB_FAULT_DYE)
         b.amount = fab_uniform(random, 0.5F, 1);
     if (b.fault == FAB_FAULT_SHIFT || b.fault == FAB_FAULT_TANGLE)
-        b.amount = surface->period * fab_uniform(random, K("GSLIP", 0.45F) + 0.1F, 1.4F);
+        b.amount = surface->period * fab_uniform(random, 0.55F, 1.4F);
     if (b.fault == FAB_FAULT_DENSITY)
-        b.amount = powf(fab_log_uniform(random, K("GDENS", 1.35F), 2.2F), fab_random_sign(random));
+        b.amount = powf(fab_log_uniform(random, 1.35F, 2.2F), fab_random_sign(random));
     if (b.fault == FAB_FAULT_SHIFT) /* the middle of a wide one would be sound cloth */
         b.half_width = MIN(b.half_width, 3 + surface->period);
     if (b.fault >= FAB_FAULT_DYE)
         b.softness = MIN(b.softness, 2);
     if (b.fault >= FAB_FAULT_SHIFT) {
-        b.tone = K("GTONE", 0.35F) * surface->spread * fab_normal(random);
+        b.tone = 0.35F * surface->spread * fab_normal(random);
         b.texture = fab_log_uniform(random, 0.7F, 1.4F);
     }
     return b;
@@ -246,9 +244,8 @@ static FabBlemish random_slip(FabRandom *random, const FabSurface *surface, int 
     b.half_width = MAX(2, surface->period * fab_uniform(random, 0.6F, 1.2F));
     b.half_length = 2.0F * size;
     b.bend = b.ragged = 0;
-    b.amount =
-        surface->slip * fab_uniform(random, K("GSLIP", 0.45F), 1.1F) * fab_random_sign(random);
-    b.tone = 0.4F * K("GTONE", 0.35F) * surface->spread * fab_normal(random);
+    b.amount = surface->slip * fab_uniform(random, 0.45F, 1.1F) * fab_random_sign(random);
+    b.tone = 0.14F * surface->spread * fab_normal(random);
     b.texture = fab_log_uniform(random, 0.8F, 1.2F);
     return b;
 }
@@ -298,7 +295,7 @@ static void scatter_marks(FabRandom *random, const FabSurface *surface, const Fa
 {
     for (int i = fab_random_below(random, 4); i > 0; i--)
         paint_square(random_mark(random, surface, random_shape(random), size,
-                                 K("GMARK", 0.35F) * fab_random_sign(random)),
+                                 0.35F * fab_random_sign(random)),
                      surface, size, reflectance, NULL);
     for (int i = 0; i < slubs->count; i++) {
         FabBlemish slub = random_mark(random, surface, i % 2 ? SPECK : LINE, size, slubs->strength);

@@ -15,9 +15,10 @@
 
 /* The logarithms of clean frames' peaks are taken as normal. Few frames say little of their
  * deviation, so it is drawn towards what is usual. */
-#define LEAST_DEVIATIONS K("Z", 2.2F)
+#define LEAST_DEVIATIONS 2.35F
 #define USUAL_DEVIATION K("SD0", 0.3F)
 #define USUAL_FRAMES 8
+#define LEAST_FOR_RECIPE 6.5F
 
 static FabMap tile_peaks(const FabMap *map, FabScratch *scratch)
 {
@@ -100,5 +101,5 @@ float fab_threshold_for_clean(const FabTail *tails, int count, int seen)
     const float deviations = MAX(LEAST_DEVIATIONS, sqrtf(2 * logf(4.0F * seen)) - 0.62F);
     float threshold =
         expf(median + sum / count + deviations * sqrtf(squares / (count + USUAL_FRAMES)));
-    return MAX(threshold, K("TMIN", 5.0F));
+    return MAX(threshold, LEAST_FOR_RECIPE);
 }

@@ -1,11 +1,10 @@
 /* Sets the threshold from the tail of sound cloth's saliency. */
 #pragma once
 
-#include "engine/base/knob.h"
 #include "regions.h"
 
 /* The threshold on even cloth of which nothing is known. */
-#define FAB_DEFAULT_THRESHOLD K("T0", 8.0F)
+#define FAB_DEFAULT_THRESHOLD 8.0F
 
 typedef struct {
     float peak;   /* the highest value */

@@ -1,23 +1,25 @@
 #include "fit.h"
 
-#include "engine/base/knob.h"
 #include "engine/base/numbers.h"
 #include "engine/base/product.h"
 
 #include <math.h>
 
-#define ROUNDS K("ROUNDS", 3)
-#define ORDINARY_SHARE K("ORD", 0.35F) /* so that a defect may cover over half the frame */
-#define OUTLIER K("OUT", 2.0F)         /* times the ordinary distance */
-#define STANDARD_SHARE K("STD", 0.5F)
+#define ROUNDS 3
+#define ORDINARY_SHARE 0.35F /* so that a defect may cover over half the frame */
+#define OUTLIER 2.0F         /* times the ordinary distance */
+/* Suspicions that keep a cell out of the first round, and out of every round. */
+#define SUSPECT 3.0F
+#define CONDEMNED 6.0F
+#define STANDARD_SHARE 0.5F
 
 /* A clean cell between these multiples of the ordinary distance is a mark of the cloth's own. */
-#define FAINTEST_MARK K("BLO", 2.2F)
-#define PLAINEST_MARK K("BHI", 7.0F)
-#define MARK_WEIGHT K("BETA", 14.0F)
+#define FAINTEST_MARK 2.2F
+#define PLAINEST_MARK 7.0F
+#define MARK_WEIGHT 14.0F
 #define DECOMPOSED_BLOCKS 512
 /* Whitened blocks have a background only once lambda passes features / blocks. */
-#define LAMBDA_UNITS K("LAM", 7.0F)
+#define LAMBDA_UNITS 7.0F
 
 typedef struct {
     FabFit *fit;
@@ -69,34 +71,35 @@ float fab_fit_distance(FabFit *fit, const FabSample *sample, const FabStandard *
     return ordinary_distance(fit, sample->cells, distances);
 }
 
-/* How little the network itself suspects each cell. By distance alone, a large defect would pass
- * for part of the cloth. */
-static void weigh_by_prior(const FabSample *sample, float *weights)
+/* How much more the network itself suspects each cell than it does the plainest of this cloth. By
+ * distance alone, a large defect would pass for part of the cloth. */
+static void find_suspicions(const FabSample *sample, float *logits)
 {
     const int size = FAB_LEVEL_FEATURES(FAB_COARSE);
     const float *prior = sample->blocks[FAB_COARSE] + FAB_PRIOR_FEATURE;
 
     for (int cell = 0; cell < sample->cells; cell++) {
-        weights[cell] = -G_MAXFLOAT;
+        logits[cell] = -G_MAXFLOAT;
         for (int i = 0; i < FAB_SAMPLE_GROUP; i++, prior += size)
-            weights[cell] = MAX(weights[cell], *prior);
+            logits[cell] = MAX(logits[cell], *prior);
     }
-    float limit = fab_quantile(weights, sample->cells, K("PQ", 0.2F)) + K("PRI", 3.0F);
-    limit = MAX(limit, K("PABS", -100));
+    const float plain = fab_quantile(logits, sample->cells, 0.2F);
     for (int cell = 0; cell < sample->cells; cell++)
-        weights[cell] = 1 / (1 + expf(MIN(2 * (weights[cell] - limit), 30)));
+        logits[cell] -= plain;
 }
 
-static void weigh(FabFit *fit, int cells, const float *priors, gboolean by_distance)
+static void weigh(FabFit *fit, int cells, const float *suspicions, gboolean by_distance)
 {
     float distances[FAB_SAMPLE_CELLS] = {0};
-    float outlier = by_distance ? OUTLIER * ordinary_distance(fit, cells, distances) : 1;
+    const float outlier = by_distance ? OUTLIER * ordinary_distance(fit, cells, distances) : 1;
+    const float limit = by_distance ? CONDEMNED : SUSPECT;
 
-    for (int cell = 0; cell < cells; cell++)
+    for (int cell = 0; cell < cells; cell++) {
+        const float doubt = (1 + expf(MIN(2 * (suspicions[cell] - limit), 30))) *
+                            (1 + fab_square(fab_square(MIN(distances[cell] / outlier, 1e3F))));
         for (int i = 0; i < FAB_SAMPLE_GROUP; i++)
-            fit->weights[cell * FAB_SAMPLE_GROUP + i] =
-                (by_distance && K("PFIRST", 1) ? 1 : priors[cell]) /
-                (1 + fab_square(fab_square(MIN(distances[cell] / outlier, 1e3F))));
+            fit->weights[cell * FAB_SAMPLE_GROUP + i] = 1 / doubt;
+    }
 }
 
 /* Solves eq. 12 for whitened blocks, each shortened by its weight. */
@@ -173,13 +176,13 @@ gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabStandard *st
 {
     Job job = {fit, sample, standard, lambda};
 
-    float priors[FAB_SAMPLE_CELLS];
+    float suspicions[FAB_SAMPLE_CELLS];
     gboolean fitted = TRUE;
 
-    weigh_by_prior(sample, priors);
+    find_suspicions(sample, suspicions);
 
     for (int round = standard ? 1 : 0; round < ROUNDS; round++) {
-        weigh(fit, sample->cells, priors, round > 0);
+        weigh(fit, sample->cells, suspicions, round > 0);
         job.last_round = round == ROUNDS - 1;
         fab_workers_run(workers, FAB_LEVELS, refit, &job);
     }

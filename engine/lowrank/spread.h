@@ -5,8 +5,7 @@
 #include "engine/network/layers.h"
 
 /* Added to every variance, as a share of their mean, so that no direction is trusted blindly. */
-#include "engine/base/knob.h"
-#define FAB_RIDGE K("RIDGE", 0.02F)
+#define FAB_RIDGE 0.02F
 
 typedef struct {
     int size; /* a multiple of FAB_PRODUCT_COLUMNS */

@@ -65,5 +65,9 @@ struct FabModel {
     char *id;
 };
 
+/* The bytes of a model's file. */
+GBytes *fab_model_pack(const FabNetwork *network, const float *parameters);
+
+/* The network must be resolved, and the parameters finite. */
 FabModel *fab_model_new(const FabNetwork *network, const float *parameters);
 FabModel *fab_model_from_bytes(GBytes *bytes, GError **error);

@@ -54,7 +54,7 @@ static FabModel *halve_weights(FabModel *model)
     return model;
 }
 
-FabModel *fab_model_new(const FabNetwork *network, const float *parameters)
+GBytes *fab_model_pack(const FabNetwork *network, const float *parameters)
 {
     GVariantBuilder layers = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_ARRAY);
     for (int i = 1; i < network->count; i++) {
@@ -62,13 +62,16 @@ FabModel *fab_model_new(const FabNetwork *network, const float *parameters)
         g_variant_builder_add(&layers, "(iiiiii)", l->kind, l->input, l->channels, l->kernel,
                               l->stride, l->add);
     }
-    g_autoptr(GBytes) file = fab_store_pack(
-        &format, g_variant_new("(a(iiiiii)ii@au)", &layers, network->outputs[FAB_FINE],
-                               network->outputs[FAB_COARSE],
-                               fab_store_floats(parameters, network->parameter_count)));
-    FabModel *model = allocate(network, file);
-    memcpy(model->parameters, parameters, network->parameter_count * sizeof(float));
-    return halve_weights(model);
+    return fab_store_pack(&format,
+                          g_variant_new("(a(iiiiii)ii@au)", &layers, network->outputs[FAB_FINE],
+                                        network->outputs[FAB_COARSE],
+                                        fab_store_floats(parameters, network->parameter_count)));
+}
+
+FabModel *fab_model_new(const FabNetwork *network, const float *parameters)
+{
+    g_autoptr(GBytes) file = fab_model_pack(network, parameters);
+    return fab_model_from_bytes(file, NULL);
 }
 
 static gboolean read_layers(GVariant *layers, FabNetwork *network)

@@ -9,8 +9,8 @@
 #define AREA FAB_CROP_AREA
 
 /* The odds of a defect are (saliency / THRESHOLD) ^ SLOPE. Sound cloth has saliency about 1. */
-#define THRESHOLD K("GT", 4.5F)
-#define SLOPE K("GSLOPE", 3.0F)
+#define THRESHOLD 4.5F
+#define SLOPE 3.0F
 #define SALIENCY_FLOOR 0.01F
 
 /* One high block is enough to find a defect, or to raise a false alarm. So each class has a term
@@ -23,8 +23,7 @@ typedef struct {
 static const Class sound_class = {1, 2.5F, 0.8F, 8};
 static const Class defect_class = {-1, 0.65F, 0.45F, 3}; /* for each defect, however small */
 
-#include "engine/base/knob.h"
-#define PRIOR_WEIGHT K("GPRIOR", 1.0F)
+#define PRIOR_WEIGHT 1.0F
 #define PRIOR_DEFECT_WEIGHT 2.0F
 
 struct FabLoss {
@@ -186,7 +185,7 @@ double fab_loss_run(FabLoss *loss, const FabJudged pair[FAB_PAIR], FabRandom *ra
      * network sees them from, could look as odd as it liked. */
     fab_labels_make(&loss->labels[FAB_CLEAN], pair[FAB_CLEAN].crop, 1, random);
     fab_labels_make(&loss->labels[FAB_FLAWED], pair[FAB_FLAWED].crop,
-                    fab_log_uniform(random, K("GSH0", 0.002F), K("GSH1", 0.4F)), random);
+                    fab_log_uniform(random, 0.002F, 0.4F), random);
     for (int level = 0; level < FAB_LEVELS; level++)
         measure_level(loss, level, pair);
     memset(loss->slopes, 0, sizeof loss->slopes);

@@ -246,8 +246,8 @@ START_TEST(a_model_whose_layers_do_not_fit_is_refused)
     for (gsize i = 0; i < G_N_ELEMENTS(changes); i++) {
         network = model->network;
         memcpy(changes[i].field, &changes[i].value, sizeof(int));
-        g_autoptr(FabModel) wrong = fab_model_new(&network, parameters);
-        ck_assert(fab_model_save(wrong, path, NULL));
+        g_autoptr(GBytes) wrong = fab_model_pack(&network, parameters);
+        write_bytes(g_bytes_get_data(wrong, NULL), g_bytes_get_size(wrong));
         assert_refused(MODEL, FAB_ERROR, FAB_ERROR_CORRUPT, "do not fit together");
     }
 }

@@ -23,6 +23,8 @@ endforeach
 executable('time-solvers', 'time-solvers.c', link_with: engine_test_tools,
   dependencies: engine_test_deps)
 
+executable('ablate', 'ablate.c', dependencies: engine_internal_dep)
+
 # fuzz.sh builds these.
 foreach kind : cc.get_id() == 'clang' ? ['model', 'recipe'] : []
   executable('fuzz-' + kind, 'fuzz.c', c_args: '-DFORGE_USE=forge_use_' + kind,

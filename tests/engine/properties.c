@@ -194,8 +194,9 @@ START_TEST(every_cpu_level_gives_the_same_result)
 
     for (FabCpuLevel level = 0; level < fab_cpu_best(); level++) {
         fab_cpu_force(level);
-        assert_same_box(strongest(&c, &c.frame->image).box, best.box, 1);
-        assert_same_scores(c.rig, scores, 0.01);
+        const gboolean rounded = fab_cpu_best() == FAB_CPU_BF16;
+        assert_same_box(strongest(&c, &c.frame->image).box, best.box, rounded ? 4 : 1);
+        assert_same_scores(c.rig, scores, rounded ? 0.05 : 0.01);
     }
 }
 END_TEST
