@@ -4,19 +4,19 @@
 
 #include <math.h>
 
-#define TILE 4                          /* values each way; nearer marks count as one */
-#define MARK K("MARK", 2.0F)            /* times the median tile */
-#define MOST_DEFECTS ((int)K("KTH", 5)) /* in a frame, before they begin to look like clutter */
-#define OVER_SECOND K("OVS", 3.5F)
-#define LEAST_FOR_STREAM K("TS", 12.0F)
-#define OVER_CLUTTER K("OVC", 3.5F)
+#define TILE 4         /* values each way; nearer marks count as one */
+#define MARK 2.0F      /* times the median tile */
+#define MOST_DEFECTS 5 /* in a frame, before they begin to look like clutter */
+#define OVER_SECOND 3.5F
+#define LEAST_FOR_STREAM 12.0F
+#define OVER_CLUTTER 3.5F
 /* However cluttered the cloth, what is this plain is reported. */
-#define MOST_THRESHOLD (K("TMAX", 4) * FAB_DEFAULT_THRESHOLD)
+#define MOST_THRESHOLD (4 * FAB_DEFAULT_THRESHOLD)
 
 /* The logarithms of clean frames' peaks are taken as normal. Few frames say little of their
  * deviation, so it is drawn towards what is usual. */
 #define LEAST_DEVIATIONS 2.35F
-#define USUAL_DEVIATION K("SD0", 0.3F)
+#define USUAL_DEVIATION 0.3F
 #define USUAL_FRAMES 8
 #define LEAST_FOR_RECIPE 6.5F
 
