@@ -34,6 +34,7 @@ def test_procedural_cloth(trial: Trial) -> None:
 
 @pytest.mark.skipif(not STRIPS.exists(), reason="there is no real cloth in ../shared/data")
 def test_real_cloth(trial: Trial) -> None:
+    trial.properties = "sensitivity=0.15"  # the folds in the stack show as faint lines
     check(real_roll(trial, STRIPS, 2048))
 
 
