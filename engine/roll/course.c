@@ -223,14 +223,17 @@ static void revise_gap(FabCourse *course, FabStretch gap, Step step)
 {
     int along = course->along;
     double after = step.shift[along] / (course->skipped + 1.0) * course->carried_frames;
-    double change = MAX(course->sense * (after - course->carried) / 2, gap.from - gap.to);
-    if (fabs(change) <= SLACK || course->sense * course->carried <= 0)
+    /* That frame shared no cloth with the one before, so it lies no further back than the gap. */
+    double start = fab_course_patch(course, course->view, course->origin).y;
+    double change = MAX(course->sense * (after - course->carried) / 2, gap.from - start);
+    if (fabs(change) <= SLACK || course->sense * (after + course->carried) <= SLACK)
         return;
-    gap.to += change;
+    gap.to = start + change;
     course->revised = gap;
     course->slip = course->sense * change;
     course->origin[along] += course->slip;
-    *fab_course_front(course, &course->accounted) += course->slip;
+    *fab_course_front(course, &course->accounted) =
+        *fab_course_front(course, &course->view) + course->slip;
 }
 
 static void move_by(FabCourse *course, Step step)

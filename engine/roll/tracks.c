@@ -214,11 +214,11 @@ static void reopen_if_backed_up(FabTracks *tracks, const FabCourse *course)
     }
 }
 
-/* A track that began before the revised gap keeps its start. */
+/* A track that was also seen before the revised gap keeps its start. */
 static void slip(FabTrack *track, const FabCourse *course)
 {
     int along = course->along;
-    if (fab_track_patch(track, course).y < course->revised.from) {
+    if (track->sightings > 1) {
         *fab_course_front(course, &track->rect) += course->slip;
     } else {
         track->rect.low[along] += course->slip;

@@ -97,6 +97,23 @@ START_TEST(a_gap_is_estimated_from_the_speeds_on_both_sides)
 }
 END_TEST
 
+START_TEST(a_start_during_a_drop_is_allowed_for)
+{
+    g_autoptr(Rig) rig = rig_new(CLOTH(.seed = 3));
+    rig_plant(rig, FAB_FLAW_SPOT, 50, 780, 12, 12);
+    rig_scroll(rig, 0, 240, 40);
+    rig_show(rig, 240);
+    rig->missed = 15;
+    rig_scroll(rig, 720, 1020, 60);
+
+    g_autoptr(FabRoll) roll = rig_finish(rig);
+    assert_gap(roll, 0, 200, 360, "dropped", FALSE);
+    ck_assert_int_eq(roll->defects->len, 1);
+    ck_assert_double_eq_tol(DEFECT(roll, 0)->patch.y, 390, 1.1);
+    ck_assert_double_eq_tol(DEFECT(roll, 0)->patch.length, 6, 1.1);
+}
+END_TEST
+
 /* Each step is 40 pixels down and 30 across. */
 START_TEST(cloth_that_runs_aslant_is_measured_along_its_way)
 {
@@ -239,6 +256,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_long_stop_adds_no_length);
     tcase_add_test(tests, drops_matter_only_if_cloth_was_missed);
     tcase_add_loop_test(tests, a_gap_is_estimated_from_the_speeds_on_both_sides, 0, 8);
+    tcase_add_test(tests, a_start_during_a_drop_is_allowed_for);
     tcase_add_loop_test(tests, cloth_that_runs_aslant_is_measured_along_its_way, 0, 4);
     tcase_add_loop_test(tests, frames_that_share_no_cloth_are_never_clean, 0, 10);
     tcase_add_loop_test(tests, cloth_that_outruns_the_camera_is_lost_and_found_again, 0, 10);
