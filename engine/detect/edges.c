@@ -13,6 +13,7 @@
 #define NO_CLOTH (-1)
 #define SMOOTH 0.025F /* contrast */
 #define BLACK 1.5F    /* in the logarithm of the level; there, all texture is noise */
+#define SHALLOW 3     /* cells; a deeper edge leaves room for a whole cell of rim */
 #define RIM 4         /* pixels */
 
 enum {
@@ -29,7 +30,7 @@ typedef struct {
 
 static void traits_of(const FabCell *cell, float traits[TRAITS])
 {
-    float level = cell->level + 1, floor = 0.006F * level;
+    float level = cell->level + 1, floor = 0.002F * level;
     traits[TRAIT_CONTRAST] = logf((cell->grain + floor) / level);
     traits[TRAIT_FINENESS] = logf((cell->grain + floor) / (cell->spread + floor));
     traits[TRAIT_LEVEL] = logf(level);
@@ -58,7 +59,7 @@ static Look look_of_cloth(const FabCells *cells)
         for (int i = 0; i < count; i++)
             values[k][i] = fabsf(values[k][i] - look.usual[k]);
         look.tolerance[k] =
-            MAX(least_tolerance[k], 5 * fab_quantile_in_place(values[k], count, 0.5F));
+            MAX(least_tolerance[k], 3.3F * fab_quantile_in_place(values[k], count, 0.5F));
     }
     return look;
 }
@@ -102,13 +103,15 @@ static gboolean is_an_edge(const float *edges, int count)
 
 /* A defect close to a side of the frame fills the same cells as background. But beyond a defect
  * there is cloth again. */
-static gboolean is_rim_cloth(const FabImage *image, FabBox box, FabSide side, const Look *look)
+static gboolean is_rim_cloth(const FabImage *image, FabBox box, FabSide side, float depth,
+                             const Look *look)
 {
+    const int width = depth > SHALLOW ? FAB_CELL : RIM;
     const FabBox rims[FAB_SIDES] = {
-        {box.x, box.y, RIM, box.height},
-        {box.x + box.width - RIM, box.y, RIM, box.height},
-        {box.x, box.y, box.width, RIM},
-        {box.x, box.y + box.height - RIM, box.width, RIM},
+        {box.x, box.y, width, box.height},
+        {box.x + box.width - width, box.y, width, box.height},
+        {box.x, box.y, box.width, width},
+        {box.x, box.y + box.height - width, box.width, width},
     };
     g_auto(FabScratch) scratch = {0};
     const FabCells rim = fab_cells_survey(image, rims[side], &scratch, NULL);
@@ -138,7 +141,8 @@ static gboolean trim_side(const FabImage *image, const FabCells *cells, FabSide 
         int first = CLAMP(i - STEADY_LINES, 0, MAX(count - 2 * STEADY_LINES - 1, 0));
         steady[i] = fab_quantile(edges + first, MIN(2 * STEADY_LINES + 1, count - first), 0.5F);
     }
-    if (!is_an_edge(steady, count) || is_rim_cloth(image, cells->box, side, look))
+    if (!is_an_edge(steady, count) ||
+        is_rim_cloth(image, cells->box, side, fab_quantile(steady, count, 0.5F), look))
         return FALSE;
     for (int line = 0; line < from.lines; line++) {
         int i = nearest[line];
