@@ -1,7 +1,6 @@
 /* Flaws, painted on any surface. Each is a shape, and something that is wrong inside it. */
 #pragma once
 
-#include "engine/base/random.h"
 #include "simulator.h"
 #include "surface.h"
 
@@ -33,19 +32,6 @@ typedef struct {
     gboolean across;
     guint32 seed;
 } FabBlemish;
-
-/* Thick places in the yarn, which some cloth has everywhere without being faulty. */
-typedef struct {
-    int count; /* in a square */
-    float strength, angle;
-} FabSlubs;
-
-FabSlubs fab_slubs_random(FabRandom *random, const FabSurface *surface);
-
-/* Paints a square of `size` pixels for training, with slubs and marks too faint to count. Unless
- * `cover` is NULL, it also gets a few flaws, from barely visible to glaring. */
-void fab_blemishes_scatter(FabRandom *random, const FabSurface *surface, const FabSlubs *slubs,
-                           int size, float *reflectance, float *cover);
 
 /* A flaw of the given kind and box that is plain to the eye. */
 FabBlemish fab_blemish_plain(const FabFlaw *flaw, const FabSurface *surface);

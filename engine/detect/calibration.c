@@ -4,12 +4,11 @@
 
 #include <math.h>
 
-#define TILE 4         /* values each way; nearer marks count as one */
-#define MARK 2.0F      /* times the median tile */
-#define MOST_DEFECTS 5 /* in a frame, before they begin to look like clutter */
-#define OVER_SECOND 3.5F
+#define TILE 4          /* values each way; nearer marks count as one */
+#define MARK 2.0F       /* times the median tile */
+#define MOST_DEFECTS 5  /* in a frame, before they begin to look like clutter */
+#define OVER_MARKS 3.5F /* the threshold, in multiples of the marks that are taken as sound */
 #define LEAST_FOR_STREAM 12.0F
-#define OVER_CLUTTER 3.5F
 /* However cluttered the cloth, what is this plain is reported. */
 #define MOST_THRESHOLD (4 * FAB_DEFAULT_THRESHOLD)
 
@@ -70,7 +69,7 @@ void fab_gauge_clear(FabGauge *gauge)
 
 float fab_threshold_for_still(FabTail tail)
 {
-    return CLAMP(OVER_CLUTTER * tail.clutter, FAB_DEFAULT_THRESHOLD, MOST_THRESHOLD);
+    return CLAMP(OVER_MARKS * tail.clutter, FAB_DEFAULT_THRESHOLD, MOST_THRESHOLD);
 }
 
 float fab_threshold_for_stream(const FabTail *tails, int count)
@@ -78,7 +77,7 @@ float fab_threshold_for_stream(const FabTail *tails, int count)
     g_autofree float *thresholds = g_new(float, count);
 
     for (int i = 0; i < count; i++)
-        thresholds[i] = MAX(OVER_SECOND * tails[i].second, fab_threshold_for_still(tails[i]));
+        thresholds[i] = MAX(OVER_MARKS * tails[i].second, fab_threshold_for_still(tails[i]));
     const float threshold = fab_quantile_in_place(thresholds, count, 0.49F);
     return CLAMP(threshold, LEAST_FOR_STREAM, MOST_THRESHOLD);
 }

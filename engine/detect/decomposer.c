@@ -117,10 +117,34 @@ static void learn(Learnt *learnt, const FabFit *fit, FabShade shade, FabTail tai
     standard->threshold = fab_threshold_for_stream(learnt->tails, standard->frames);
 }
 
+/* Fills the saliency from the fit, and sets its scale. */
+static FabTail score(FabDecomposer *decomposer, const FabFeatures *features,
+                     const FabStandard *standard, gboolean history, FabSaliency *saliency,
+                     FabNotice *notices)
+{
+    const FabRecipe *recipe = decomposer->recipe;
+
+    fab_saliency_paint(saliency, features, &decomposer->fit, &decomposer->scratch,
+                       decomposer->workers);
+    if (recipe && recipe->width == features->width && recipe->height == features->height)
+        fab_dust_excuse(recipe->specks, standard ? standard->threshold : FAB_DEFAULT_THRESHOLD,
+                        &saliency->map, saliency->cloth);
+    else if (recipe && recipe->specks->len > 0)
+        *notices |= FAB_NOTICE_SIZE;
+    const FabTail tail = fab_gauge_measure(&decomposer->gauge, &saliency->map);
+    const float threshold = standard  ? standard->threshold
+                            : history ? fab_threshold_for_stream(&tail, 1)
+                                      : fab_threshold_for_still(tail);
+    const float shade = fab_shading_judge(&decomposer->shading, &features->shading, threshold,
+                                          &saliency->map, saliency->cloth);
+    saliency->scale = 1 / threshold;
+    saliency->peak = MAX(tail.peak, shade) * saliency->scale;
+    return tail;
+}
+
 static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features,
                       const FabDecomposerSettings *settings, FabSaliency *saliency, GError **error)
 {
-    const FabRecipe *recipe = decomposer->recipe;
     Learnt *learnt = &decomposer->learnt;
     FabNotice notices = 0;
     const FabStandard *standard = choose_standard(decomposer, features, &notices);
@@ -128,28 +152,15 @@ static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features,
     if (!fab_fit_run(&decomposer->fit, &features->sample, standard, settings->lambda,
                      decomposer->workers, error))
         return FALSE;
-    fab_saliency_paint(saliency, features, &decomposer->fit, &decomposer->scratch,
-                       decomposer->workers);
-    if (recipe && recipe->width == features->width && recipe->height == features->height)
-        fab_dust_excuse(recipe->specks, standard ? standard->threshold : FAB_DEFAULT_THRESHOLD,
-                        &saliency->map, saliency->cloth);
-    else if (recipe && recipe->specks->len > 0)
-        notices |= FAB_NOTICE_SIZE;
-    const FabTail tail = fab_gauge_measure(&decomposer->gauge, &saliency->map);
-    const float threshold = standard            ? standard->threshold
-                            : settings->history ? fab_threshold_for_stream(&tail, 1)
-                                                : fab_threshold_for_still(tail);
-    const float shade = fab_shading_judge(&decomposer->shading, &features->shading, threshold,
-                                          &saliency->map, saliency->cloth);
-    saliency->scale = 1 / threshold;
-    saliency->peak = MAX(tail.peak, shade) * saliency->scale;
+    const FabTail tail =
+        score(decomposer, features, standard, settings->history, saliency, &notices);
 
     notices |= fab_standard_compare(standard ? standard : &(FabStandard){0}, features->shade,
                                     decomposer->standing);
     saliency->notices = notices & ~decomposer->standing;
     decomposer->standing = notices;
     if (learnt->standard.frames < LEARNT_FRAMES && learnt->strange_frames == 0 &&
-        (!recipe || notices & FAB_NOTICE_ARTICLE))
+        (!decomposer->recipe || notices & FAB_NOTICE_ARTICLE))
         learn(learnt, &decomposer->fit, features->shade, tail);
     return TRUE;
 }

@@ -11,12 +11,13 @@
 /* Suspicions that keep a cell out of the first round, and out of every round. */
 #define SUSPECT 3.0F
 #define CONDEMNED 6.0F
-#define STANDARD_SHARE 0.5F
+#define STANDARD_SHARE 0.5F /* of the spread; the rest is the frame's own */
 
 /* A clean cell between these multiples of the ordinary distance is a mark of the cloth's own. */
 #define FAINTEST_MARK 2.2F
 #define PLAINEST_MARK 7.0F
 #define MARK_WEIGHT 14.0F
+
 #define DECOMPOSED_BLOCKS 512
 /* Whitened blocks have a background only once lambda passes features / blocks. */
 #define LAMBDA_UNITS 7.0F

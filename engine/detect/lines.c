@@ -3,9 +3,9 @@
 #include "engine/base/numbers.h"
 #include "features.h"
 
-#define STEP 4                       /* values along a line, for each one that it may stray */
+#define STEP 4            /* values along a line, for each one that it may stray */
 #define MOST_COUNTED 4.0F /* so that a speck makes no line */
-#define RATE 0.08F       /* of forgetting, at each step */
+#define RATE 0.08F        /* of forgetting, at each step */
 /* A line is raised by how far it stands over the frame's others of its way. */
 #define USUAL_SHARE 0.9F
 #define OVER_USUAL 1.1F
@@ -51,7 +51,7 @@ static void gather(const FabMap *map, int way, const FabMap *steps)
 /* The running mean along the best path into each place. */
 static void follow(const float *before, const float *step, int width, float *restrict after)
 {
-    
+
     after[0] = fab_mix(MAX(before[0], before[1]), step[0], RATE);
 #pragma omp simd
     for (int x = 1; x < width - 1; x++) {
@@ -81,28 +81,28 @@ static void find_gains(gpointer data, int way, int worker)
         for (int x = 0; x < width; x++)
             row[x] += rows[y % 2][x];
     }
-const float scale = 1 / (OVER_USUAL * fab_quantile(gains->values, count, USUAL_SHARE) + 1e-3F);
-for (int i = 0; i < count; i++) {
-float gain = MAX(fab_square(gains->values[i] * scale), 1);
-gains->values[i] = MIN(gain, MOST_GAIN);
-}
+    const float scale = 1 / (OVER_USUAL * fab_quantile(gains->values, count, USUAL_SHARE) + 1e-3F);
+    for (int i = 0; i < count; i++) {
+        float gain = MAX(fab_square(gains->values[i] * scale), 1);
+        gains->values[i] = MIN(gain, MOST_GAIN);
+    }
 }
 
 static void raise_rows(gpointer data, int step, int worker)
 {
-const Job *job = data;
-const FabMap *across = &job->gains[ACROSS];
-const float *down = fab_map_row(&job->gains[DOWN], step);
+    const Job *job = data;
+    const FabMap *across = &job->gains[ACROSS];
+    const float *down = fab_map_row(&job->gains[DOWN], step);
 
-for (int y = step * STEP; y < (step + 1) * STEP; y++) {
-float *row = fab_map_row(job->map, y);
-for (int x = 0; x < job->map->width; x += STEP) {
-const float gain = fab_map_row(across, x / STEP)[y];
+    for (int y = step * STEP; y < (step + 1) * STEP; y++) {
+        float *row = fab_map_row(job->map, y);
+        for (int x = 0; x < job->map->width; x += STEP) {
+            const float gain = fab_map_row(across, x / STEP)[y];
 #pragma omp simd
-for (int i = x; i < x + STEP; i++)
-row[i] += (MAX(down[i], gain) - 1) * MIN(row[i], MOST_RAISED);
-}
-}
+            for (int i = x; i < x + STEP; i++)
+                row[i] += (MAX(down[i], gain) - 1) * MIN(row[i], MOST_RAISED);
+        }
+    }
 }
 
 void fab_lines_raise(const FabMap *map, FabScratch *scratch, FabWorkers *workers)
@@ -119,5 +119,5 @@ void fab_lines_raise(const FabMap *map, FabScratch *scratch, FabWorkers *workers
         job.gains[way].values = job.steps[way].values + count;
     }
     fab_workers_run(workers, WAYS, find_gains, &job);
-fab_workers_run(workers, map->height / STEP, raise_rows, &job);
+    fab_workers_run(workers, map->height / STEP, raise_rows, &job);
 }

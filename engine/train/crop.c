@@ -2,7 +2,7 @@
 
 #include "engine/base/numbers.h"
 #include "engine/cloth/camera.h"
-#include "engine/cloth/flaw.h"
+#include "engine/cloth/scatter.h"
 #include "engine/cloth/weave.h"
 
 #define BLOCK FAB_LEVEL_SCALE(FAB_FINE)

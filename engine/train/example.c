@@ -2,7 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/numbers.h"
-#include "engine/cloth/flaw.h"
+#include "engine/cloth/scatter.h"
 #include "engine/detect/edges.h"
 
 #define LEVEL 8192 /* of average cloth, when a crop is stored in 16 bits */
