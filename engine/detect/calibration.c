@@ -17,6 +17,7 @@
 #define LEAST_DEVIATIONS 2.35F
 #define USUAL_DEVIATION 0.3F
 #define USUAL_FRAMES 8
+#define OVERLOOKED 4.0F /* times the median peak: that frame had a defect */
 #define LEAST_FOR_RECIPE 6.5F
 
 static FabMap tile_peaks(const FabMap *map, FabScratch *scratch)
@@ -90,9 +91,9 @@ float fab_threshold_for_clean(const FabTail *tails, int count, int seen)
     for (int i = 0; i < count; i++)
         logs[i] = logf(MAX(tails[i].peak, 1));
     const float median = fab_quantile(logs, count, 0.49F);
-    /* A frame with a defect counts as no more than a high clean one. */
     for (int i = 0; i < count; i++) {
-        float excess = CLAMP(logs[i] - median, -2 * USUAL_DEVIATION, 2 * USUAL_DEVIATION);
+        float excess = logs[i] - median > logf(OVERLOOKED) ? 0 : logs[i] - median;
+        excess = CLAMP(excess, -2 * USUAL_DEVIATION, 2 * USUAL_DEVIATION);
         sum += excess;
         squares += fab_square(excess);
     }

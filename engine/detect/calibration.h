@@ -6,6 +6,10 @@
 /* The threshold on even cloth of which nothing is known. */
 #define FAB_DEFAULT_THRESHOLD 8.0F
 
+/* On a recipe's threshold. A false alarm in a hundred suits stills, and would stop a line every few
+ * seconds. */
+#define FAB_STREAM_MARGIN 1.5F
+
 typedef struct {
     float peak;   /* the highest value */
     float second; /* that of the next highest mark, which one running defect cannot raise */

@@ -132,9 +132,13 @@ static FabTail score(FabDecomposer *decomposer, const FabFeatures *features,
     else if (recipe && recipe->specks->len > 0)
         *notices |= FAB_NOTICE_SIZE;
     const FabTail tail = fab_gauge_measure(&decomposer->gauge, &saliency->map);
-    const float threshold = standard  ? standard->threshold
-                            : history ? fab_threshold_for_stream(&tail, 1)
-                                      : fab_threshold_for_still(tail);
+    float threshold = standard  ? standard->threshold
+                      : history ? fab_threshold_for_stream(&tail, 1)
+                                : fab_threshold_for_still(tail);
+    if (history && recipe && standard == &recipe->standard)
+        threshold *= FAB_STREAM_MARGIN;
+    if ((*notices ^ decomposer->standing) & FAB_NOTICE_ARTICLE)
+        decomposer->shading.width = 0; /* another cloth takes the light in another way */
     const float shade = fab_shading_judge(&decomposer->shading, &features->shading, threshold,
                                           &saliency->map, saliency->cloth);
     saliency->scale = 1 / threshold;

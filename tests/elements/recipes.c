@@ -13,7 +13,7 @@ GST_START_TEST(learns_and_goes_on_with_the_recipe)
 {
     g_autoptr(GstElement) pipeline =
         build(CLOTH " speed=192 num-buffers=8 flaws=hole:60,1394,14,14 ! " SIZE
-                    " ! fabricinspect name=inspect learn=a.recipe learn-frames=5 sensitivity=0.5");
+                    " ! fabricinspect name=inspect learn=a.recipe learn-frames=5 ");
     g_autoptr(GstElement) inspect = gst_bin_get_by_name(GST_BIN(pipeline), "inspect");
     g_autoptr(Outcome) outcome = play(pipeline);
     g_autoptr(GPtrArray) learnt = messages_named(outcome, "fabricinspect-learnt");
