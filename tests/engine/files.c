@@ -150,6 +150,7 @@ START_TEST(a_recipe_says_when_its_dust_is_for_another_size)
     g_autoptr(Rig) rig = rig_new(recipe);
     g_autoptr(Frame) frame = forge_frame(2 * SIDE, 9, dust);
 
+    rig->decompose.history = FALSE;
     ck_assert_int_eq(rig_inspect(rig, &frame->image)->notices, FAB_NOTICE_SIZE);
     ck_assert(is_found(rig->findings, dust));
 }
