@@ -28,6 +28,7 @@ typedef FabVector Tile[TILE_ROWS][VECTORS];
 FAB_INLINE FabVector add_product(FabVector sum, const float *a, FabVector b)
 {
 #ifdef __AVX512BF16__
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it does not see halve_run() fill `a`
     return _mm512_dpbf16_ps(sum, (__m512bh)b, (__m512bh)_mm512_set1_ps(*a));
 #else
     return sum + *a * b;

@@ -103,9 +103,18 @@ static float reflectance(const FabSurface *surface, double x, double y)
     return MAX(shade, 0.03F);
 }
 
-static void draw_draft(FabCloth *cloth, FabRandom *random)
+static void dye_yarns(FabCloth *cloth, gboolean checked, float contrast)
 {
-    gboolean dobby = cloth->weave == FAB_WEAVE_PATTERNED && fab_chance(random, 0.5F);
+    for (int i = 0; i < FAB_MAX_REPEAT; i++)
+        for (int way = 0; way < 2; way++)
+            cloth->dye[way][i] = checked ? (2 * i < cloth->repeat[way] ? 1 : 0.2F)
+                                 : way   ? contrast
+                                         : 1;
+}
+
+/* Returns whether the cloth is checked. */
+static gboolean interlace(FabCloth *cloth, FabRandom *random, gboolean dobby)
+{
     int repeat = cloth->weave == FAB_WEAVE_TWILL ? 3 + fab_random_below(random, 4) : 2;
     int step = 1 + fab_random_below(random, repeat - 1);
     int floats = 1 + fab_random_below(random, repeat - 1);
@@ -123,11 +132,16 @@ static void draw_draft(FabCloth *cloth, FabRandom *random)
             cloth->raised[i][j] = checked ? (i + j) % repeat < repeat / 2
                                   : dobby ? (i + j) % 2 != fab_chance(random, 0.3F)
                                           : (i + step * j) % repeat < floats;
-        for (int way = 0; way < 2; way++)
-            cloth->dye[way][i] = checked ? (2 * i < cloth->repeat[way] ? 1 : 0.2F)
-                                 : way   ? contrast
-                                         : 1;
     }
+    dye_yarns(cloth, checked, contrast);
+    return checked;
+}
+
+static void draw_draft(FabCloth *cloth, FabRandom *random)
+{
+    const gboolean dobby = cloth->weave == FAB_WEAVE_PATTERNED && fab_chance(random, 0.5F);
+    const gboolean checked = interlace(cloth, random, dobby);
+
     cloth->gap = fab_uniform(random, checked ? 0.1F : 0.3F, checked ? 0.6F : 1);
     cloth->crimp = fab_uniform(random, 0.1F, 1);
     cloth->sheen = fab_uniform(random, -0.5F, 1);

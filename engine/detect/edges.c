@@ -128,8 +128,8 @@ static gboolean trim_side(const FabImage *image, const FabCells *cells, FabSide 
                           const Look *look)
 {
     const FabApproach from = fab_approach(side, cells->columns, cells->rows, cells->stride);
-    float edges[MOST_LINES], steady[MOST_LINES];
-    int nearest[MOST_LINES], count = 0; /* a line with no cloth takes its neighbour's edge */
+    float edges[MOST_LINES] = {0}, steady[MOST_LINES] = {0};
+    int nearest[MOST_LINES] = {0}, count = 0; /* a line with no cloth takes its neighbour's edge */
 
     for (int line = 0; line < from.lines; line++) {
         int edge = edge_in_line(cells, &from, line, look);

@@ -108,18 +108,18 @@ static void decompose(const Job *job, int level)
 {
     FabLevelFit *own = &job->fit->levels[level];
     const int size = own->projection.size, total = job->sample->cells * FAB_SAMPLE_GROUP;
-    const int count = MIN(total, DECOMPOSED_BLOCKS);
+    const int taken = MIN(total, DECOMPOSED_BLOCKS);
     const FabProjection whitening = own->projection;
-    float *white = fab_scratch_floats(&own->white, 2 * (gsize)count * size);
-    float *blocks = white + count * size, weights[DECOMPOSED_BLOCKS], squares = 1e-12F;
+    float *white = fab_scratch_floats(&own->white, 2 * (gsize)taken * size);
+    float *blocks = white + taken * size, weights[DECOMPOSED_BLOCKS], squares = 1e-12F;
 
-    for (int i = 0; i < count; i++) {
-        int at = fab_sample_index(i, count, total);
+    for (int i = 0; i < taken; i++) {
+        int at = fab_sample_index(i, taken, total);
         memcpy(blocks + i * size, job->sample->blocks[level] + at * size, sizeof(float) * size);
         weights[i] = job->fit->weights[at];
     }
-    fab_project(&whitening, blocks, count, white);
-    for (int i = 0; i < count; i++) {
+    fab_project(&whitening, blocks, taken, white);
+    for (int i = 0; i < taken; i++) {
         float length = 0;
 #pragma omp simd reduction(+ : length)
         for (int k = i * size; k < (i + 1) * size; k++)
@@ -127,7 +127,7 @@ static void decompose(const Job *job, int level)
         squares += sqrtf(length);
     }
     int rounds = own->background.size ? 1 : 2;
-    if (!fab_background_fit(&own->background, white, count, size,
+    if (!fab_background_fit(&own->background, white, taken, size,
                             job->lambda * LAMBDA_UNITS * size / squares, rounds, &own->work,
                             &own->error))
         return;
@@ -148,6 +148,7 @@ static void fit_spread(FabFit *fit, const FabSample *sample, int level)
 
     fab_spread_fit(&fit->spreads[level], size, sample->blocks[level], fit->weights, count,
                    &fit->levels[level].work);
+
     /* Few blocks say little of how the features vary together. */
     for (int k = 0; k < size; k++)
         fit->spreads[level].covariance[k * size + k] *= 1 + fab_square((float)size / count);
@@ -177,7 +178,7 @@ gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabStandard *st
 {
     Job job = {fit, sample, standard, lambda};
 
-    float suspicions[FAB_SAMPLE_CELLS];
+    float suspicions[FAB_SAMPLE_CELLS] = {0};
     gboolean fitted = TRUE;
 
     find_suspicions(sample, suspicions);
@@ -197,7 +198,7 @@ gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabStandard *st
 
 void fab_fit_widen(FabFit *fit, const FabSample *sample)
 {
-    float distances[FAB_SAMPLE_CELLS];
+    float distances[FAB_SAMPLE_CELLS] = {0};
     const float ordinary = ordinary_distance(fit, sample->cells, distances);
 
     for (int i = 0; i < sample->cells * FAB_SAMPLE_GROUP; i++) {

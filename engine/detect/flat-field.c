@@ -20,7 +20,7 @@ static void flatten_rows(gpointer data, int row, int worker)
     const Job *job = data;
     const FabCells *cells = job->cells;
     const int columns = cells->columns;
-    float gains[FAB_MAX_SIDE / FAB_CELL + 2], *gain = gains + 1;
+    float gains[FAB_MAX_SIDE / FAB_CELL + 2] = {0}, *gain = gains + 1;
 
     for (int y = row * FAB_CELL; y < (row + 1) * FAB_CELL; y++) {
         float *out = fab_tensor_at(&job->out, 0, y);

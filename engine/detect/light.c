@@ -36,7 +36,7 @@ static float bowl_at(const double bowl[TERMS], const float terms[TERMS])
 /* Vignetting and tilt: a quadratic in shares of `level`, fitted with outliers weighted down. */
 static void fit_bowl(const FabCells *cells, float level, double bowl[TERMS])
 {
-    float terms[MOST_SAMPLED][TERMS], shades[MOST_SAMPLED], misfits[MOST_SAMPLED];
+    float terms[MOST_SAMPLED][TERMS] = {0}, shades[MOST_SAMPLED] = {0}, misfits[MOST_SAMPLED] = {0};
     int total = cells->columns * cells->rows, taken = MIN(total, MOST_SAMPLED), count = 0;
 
     for (int i = 0; i < taken; i++) {

@@ -63,7 +63,7 @@ static gboolean find_copies(const FabWindow *window, FabBox tile, int copies[COP
     int probes[PROBES], spots[SPOTS];
     const int probe_count = pick(window, around, FALSE, PROBES, probes);
     const int spot_count = pick(window, tile, TRUE, SPOTS, spots);
-    float costs[SHIFTS][ROW];
+    float costs[SHIFTS][ROW] = {0};
 
     for (int y = 0; y < height; y++) {
         guint8 clashes[SHIFTS];

@@ -66,7 +66,8 @@ static void find_gains(gpointer data, int way, int worker)
     const Job *job = data;
     const FabMap *steps = &job->steps[way], *gains = &job->gains[way];
     const int width = steps->width, count = width * steps->height;
-    float rows[3][FAB_MAX_SIDE / FAB_BLOCK];
+    g_autofree float *memory = g_new0(float, 3 * (gsize)width);
+    float *rows[] = {memory, memory + width, memory + 2 * width};
 
     gather(job->map, way, steps);
     const float plain = fab_quantile(steps->values, count, 0.5F);

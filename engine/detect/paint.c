@@ -2,6 +2,7 @@
 #include "calibration.h"
 #include "engine/base/numbers.h"
 #include "lines.h"
+#include "rim.h"
 #include "saliency.h"
 
 #define SPAN 240 /* blocks that stay in cache */
@@ -79,6 +80,7 @@ void fab_saliency_paint(FabSaliency *saliency, const FabFeatures *features, cons
     fab_workers_run(workers, out.height / ROWS_A_TASK, measure_rows, &job);
     fab_workers_run(workers, out.height / ROWS_A_TASK, fuse_rows, &job);
     fab_workers_run(workers, out.height / ROWS_A_TASK, smooth_rows, &job);
+    fab_rim_excuse(&out, saliency->cloth);
     fab_lines_raise(&out, scratch, workers);
     fab_saliency_excuse_selvedges(saliency, &features->cells);
 }

@@ -72,29 +72,29 @@ static void step_adam(FabDescent *d, const float *gradient, int from, int to, fl
     }
 }
 
-/* Evens out the singular values of a rows x columns matrix, so that rare directions are learnt as
- * fast as common ones. */
-static void orthogonalise(const float *matrix, int rows, int columns, float *out)
+/* Evens out the singular values of an inputs x outputs matrix, so that rare directions are learnt
+ * as fast as common ones. */
+static void orthogonalise(const float *matrix, int inputs, int outputs, float *out)
 {
-    const int area = columns * columns;
+    const int area = outputs * outputs;
     g_autofree float *gram = g_new(float, area);
-    g_autofree double *vectors = g_new(double, 2 * area + columns);
+    g_autofree double *vectors = g_new(double, 2 * area + outputs);
     double *root = vectors + area, *values = root + area;
 
-    fab_multiply_transposed(columns, rows, columns, matrix, matrix, NULL, gram);
+    fab_multiply_transposed(outputs, inputs, outputs, matrix, matrix, NULL, gram);
     for (int k = 0; k < area; k++)
         vectors[k] = gram[k];
-    if (!fab_symmetric_eigen(columns, vectors, values)) {
-        memcpy(out, matrix, sizeof(float) * rows * columns);
+    if (!fab_symmetric_eigen(outputs, vectors, values)) {
+        memcpy(out, matrix, sizeof(float) * inputs * outputs);
         return;
     }
-    double floor = 1e-4 * values[columns - 1] + 1e-30;
-    for (int k = 0; k < columns; k++)
+    double floor = 1e-4 * values[outputs - 1] + 1e-30;
+    for (int k = 0; k < outputs; k++)
         values[k] = 1 / sqrt(MAX(values[k], 0) + floor);
-    fab_symmetric_compose(columns, vectors, values, root);
+    fab_symmetric_compose(outputs, vectors, values, root);
     for (int k = 0; k < area; k++)
         gram[k] = (float)root[k];
-    fab_multiply_plain(rows, columns, columns, matrix, gram, NULL, out);
+    fab_multiply_plain(inputs, outputs, outputs, matrix, gram, NULL, out);
 }
 
 /* The rate is the share by which the weights change. The decay holds their length, which would

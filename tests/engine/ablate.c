@@ -86,6 +86,6 @@ int main(int argc, char **argv)
                                     : without_scale((int)g_ascii_strtoll(scale, NULL, 10), &error);
     if (model && fab_model_save(model, argv[2], &error))
         return 0;
-    g_printerr("%s\n", error->message);
+    g_printerr("%s\n", error ? error->message : "the model's weights are not finite");
     return 1;
 }

@@ -1,0 +1,49 @@
+#include "rim.h"
+
+#include "engine/base/numbers.h"
+#include "features.h"
+
+#define DEPTH 24 /* blocks that the padding reaches */
+#define RISING 6 /* blocks within which its effect is greatest */
+#define SAMPLED 15
+#define PLAIN 1.8F /* saliency */
+
+/* The second highest of the sides' medians, so that a defect along one side is not excused. */
+static float usual_at(const FabMap *map, int width, int height, int depth)
+{
+    float medians[FAB_SIDES];
+
+    for (FabSide side = 0; side < FAB_SIDES; side++) {
+        const FabApproach from = fab_approach(side, width, height, map->width);
+        float values[SAMPLED];
+        for (int i = 0; i < SAMPLED; i++)
+            values[i] = map->values[fab_approach_index(
+                &from, (2 * i + 1) * from.lines / (2 * SAMPLED), depth)];
+        medians[side] = fab_quantile_in_place(values, SAMPLED, 0.5F);
+    }
+    return fab_quantile_in_place(medians, FAB_SIDES, 0.6F);
+}
+
+void fab_rim_excuse(const FabMap *map, FabBox cloth)
+{
+    const int width = fab_divide_up(cloth.width, FAB_BLOCK),
+              height = fab_divide_up(cloth.height, FAB_BLOCK);
+    const int deepest = MIN(DEPTH, MIN(width, height) / 2);
+    float excess[DEPTH + 1] = {0};
+
+    /* Further in it only falls, so a defect there is not taken for it. */
+    for (int depth = 0; depth < deepest; depth++) {
+        const float usual = MAX(usual_at(map, width, height, depth) / PLAIN - 1, 0);
+        excess[depth] = depth < RISING ? usual : MIN(usual, excess[depth - 1]);
+        for (int outer = 0; outer < depth; outer++)
+            excess[outer] = MAX(excess[outer], excess[depth]);
+    }
+    for (int y = 0; y < height && excess[0] > 0; y++) {
+        const float down = 1 + excess[MIN(MIN(y, height - 1 - y), DEPTH)];
+        float *row = fab_map_row(map, y);
+        for (int x = 0; x < width; x++) {
+            const int across = MIN(x, width - 1 - x);
+            row[x] /= down + excess[MIN(across, DEPTH)];
+        }
+    }
+}

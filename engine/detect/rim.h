@@ -1,0 +1,9 @@
+/* The network pads with zeros, so its features change a little towards the frame's rim. On very
+ * even cloth that would outweigh all else. Unlike a defect, it runs along several whole sides. */
+#pragma once
+
+#include "engine/base/image.h"
+#include "map.h"
+
+/* Lowers the map towards the rim of `cloth`, by what is usual at that depth. */
+void fab_rim_excuse(const FabMap *map, FabBox cloth);
