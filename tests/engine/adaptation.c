@@ -185,6 +185,7 @@ void add_tests(TCase *tests)
         TRIAL(four_frames_teach_with_a_defect_in_one, WITH_RECIPE, 0),
         TRIAL(four_frames_teach_with_a_defect_in_one, WITH_RECIPE, 3),
         TRIAL(another_article_is_one_notice, WITH_RECIPE, 0),
+        TRIAL(another_article_is_one_notice, EITHER_WAY, 5),
         TRIAL(a_black_frame_spoils_nothing, EITHER_WAY, 0),
     };
     add_trials(tests, trials, G_N_ELEMENTS(trials));
