@@ -8,7 +8,7 @@
 #define MARK 2.0F       /* times the median tile */
 #define MOST_DEFECTS 5  /* in a frame, before they begin to look like clutter */
 #define OVER_MARKS 3.5F /* the threshold, in multiples of the marks that are taken as sound */
-#define LEAST_FOR_STREAM 12.0F
+#define LEAST_FOR_STREAM 11.5F
 /* However cluttered the cloth, what is this plain is reported. */
 #define MOST_THRESHOLD (4 * FAB_DEFAULT_THRESHOLD)
 

@@ -6,8 +6,8 @@
 /* The threshold on even cloth of which nothing is known. */
 #define FAB_DEFAULT_THRESHOLD 8.0F
 
-/* On a recipe's threshold. A false alarm in a hundred suits stills, and would stop a line every few
- * seconds. */
+/* On every threshold of a stream. A false alarm in a hundred suits stills, and would stop a line
+ * every few seconds. */
 #define FAB_STREAM_MARGIN 1.5F
 
 typedef struct {
@@ -29,8 +29,7 @@ void fab_gauge_clear(FabGauge *gauge);
 /* For a frame that may hold defects. */
 float fab_threshold_for_still(FabTail tail);
 
-/* For frames that may hold defects, even the same one in all of them. It is higher than a still's,
- * since a stream has so many more chances of a false alarm. */
+/* For frames that may hold defects, even the same one in all of them. */
 float fab_threshold_for_stream(const FabTail *tails, int count);
 
 /* For `count` of `seen` frames, of which most are clean. */

@@ -135,7 +135,7 @@ static FabTail score(FabDecomposer *decomposer, const FabFeatures *features,
     float threshold = standard  ? standard->threshold
                       : history ? fab_threshold_for_stream(&tail, 1)
                                 : fab_threshold_for_still(tail);
-    if (history && recipe && standard == &recipe->standard)
+    if (history)
         threshold *= FAB_STREAM_MARGIN;
     if ((*notices ^ decomposer->standing) & FAB_NOTICE_ARTICLE)
         decomposer->shading.width = 0; /* another cloth takes the light in another way */
