@@ -66,6 +66,7 @@ static void configure(GstElement *inspector, const FabRunOptions *options, const
                  "find-cloth", settings->extractor.find_cloth,
                  "threads", settings->threads,
                  "sensitivity", settings->segmenter.sensitivity,
+                 "lambda", settings->decomposer.lambda,
                  "min-size", settings->segmenter.min_size,
                  "line-scan", options->line_scan,
                  "mm-per-pixel", options->mm_per_pixel,

@@ -18,6 +18,8 @@ FabSettings *fab_settings_new(FabSettingsUse use)
          "What `learn` made of this article's clean cloth", "RECIPE"},
         {"sensitivity", 's', 0, G_OPTION_ARG_DOUBLE, &settings->segmenter.sensitivity,
          "Multiply every score: more finds fainter defects (1)", "FACTOR"},
+        {"lambda", 0, 0, G_OPTION_ARG_DOUBLE, &settings->decomposer.lambda,
+         "The weight of the decomposition's sparse part (0.15)", "WEIGHT"},
         {"min-size", 0, 0, G_OPTION_ARG_INT, &settings->segmenter.min_size,
          "Leave out defects smaller than this both ways (0)", "PIXELS"},
     };
@@ -66,6 +68,8 @@ static int check_options(FabSettings *settings)
                                   FAB_MIN_BLOCK_SIZE, FAB_MAX_BLOCK_SIZE);
     if (!(sensitivity >= 0.01 && sensitivity <= 100))
         return fab_command_misuse("--sensitivity must be from 0.01 to 100");
+    if (!(settings->decomposer.lambda >= 0.001 && settings->decomposer.lambda <= 100))
+        return fab_command_misuse("--lambda must be from 0.001 to 100");
     if (settings->segmenter.min_size < 0 || settings->segmenter.min_size > FAB_MAX_SIDE)
         return fab_command_misuse("--min-size must be from 0 to %d", FAB_MAX_SIDE);
     if (settings->threads < 0 || settings->threads > MAX_THREADS)

@@ -12,7 +12,7 @@ typedef struct {
     FabDecomposerSettings decomposer;
     FabSegmenterSettings segmenter;
 
-    GOptionEntry options[9]; /* for FabSyntax.more_options */
+    GOptionEntry options[10]; /* for FabSyntax.more_options */
 } FabSettings;
 
 typedef enum {

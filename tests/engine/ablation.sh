@@ -12,20 +12,20 @@ models=$build/ablation
 if [[ ${1-} == --with ]]; then
     read -ra options <<<"$2"
     shift 2
-    [[ $1 == run || ${options[0]} != --set ]] || options=()
+    [[ $1 == run || ${options[0]} == --model ]] || options=()
     exec "$program" "$@" "${options[@]}"
 fi
 
 scorer=("$@")
 row() {
     printf '%-22s' "$1"
-    "${scorer[@]}" --program "$0 --with '$2'" 2>/dev/null | tail -n 1
+    "${scorer[@]}" --program "$0 --with '$2'" | tail -n 1
 }
 
 mkdir -p "$models"
-row built-in "--set sensitivity=1"
+row built-in "--sensitivity 1"
 # With next to no weight on the sparse part, it is all of each whitened block.
-row plain-covariance "--set lambda=0.0001"
+row plain-covariance "--lambda 0.001"
 for name in hand-made whole without-{2,4,8,16,32}; do
     [[ -e $models/$name ]] || "$build/tests/engine/ablate" "$name" "$models/$name"
     row "$name" "--model $models/$name"
