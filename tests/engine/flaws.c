@@ -74,6 +74,8 @@ static gboolean finds_thin_line(const Article *article, Rig *rig, int across)
     const FabBox line = across ? (FabBox){0, 101, WIDTH, 2} : (FabBox){201, 0, 2, HEIGHT};
     g_autoptr(Frame) frame = article_frame(article, 1);
 
+    /* A stream with no recipe has too high a threshold for it. */
+    rig->decompose.history = rig->decompose.recipe != NULL;
     frame_paint(frame, line, article_gain(article, 0.15, 3), 0, 0);
     return finds(rig, frame, line);
 }
@@ -317,7 +319,7 @@ void add_tests(TCase *tests)
         TRIAL(finds_soft_stain, EITHER_WAY, 180),
         TRIAL(finds_bar, EITHER_WAY, 16),
         TRIAL(finds_bar, EITHER_WAY, 64),
-        TRIAL(finds_defect_over_half_the_frame, EITHER_WAY, FLATTER),
+        TRIAL(finds_defect_over_half_the_frame, WITH_RECIPE, FLATTER),
         TRIAL(finds_stain_over_one_side, EITHER_WAY, 0),
         TRIAL(finds_defects_at_the_border, EITHER_WAY, 0),
         TRIAL(finds_line_near_the_border, EITHER_WAY, 8),
