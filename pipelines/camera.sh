@@ -63,11 +63,17 @@ choose_output() {
     done
     [[ ! $newest =~ -([0-9]+)\.mkv$ ]] || index=$((10#${BASH_REMATCH[1]} + 1))
 
-    output=('video/x-raw,format=I420' ! jpegenc quality=80
-        ! splitmuxsink name=output "$(property location "${roll//%/%%}-%03d.mkv")"
-        start-index="$index" max-size-bytes=$((megabytes * 1000000 / recording_pieces))
-        max-files=$((megabytes ? recording_pieces : 0))
-        muxer=matroskamux 'sink="filesink buffer-mode=unbuffered"')
+    # Not splitmuxsink, which now and then hangs at the end of a stream.
+    output=('video/x-raw,format=I420' ! jpegenc quality=80 ! matroskamux)
+    if ((megabytes)); then
+        output+=(streamable=true max-cluster-duration=1 ! multifilesink name=output
+            "$(property location "${roll//%/%%}-%03d.mkv")" index="$index" next-file=max-size
+            aggregate-gops=true max-file-size=$((megabytes * 1000000 / recording_pieces))
+            max-files="$recording_pieces")
+    else
+        printf -v file '%s-%03d.mkv' "$roll" "$index"
+        output+=(! filesink name=output buffer-mode=unbuffered "$(property location "$file")")
+    fi
     [[ ! $view ]] || output=(autovideosink name=output)
 }
 
