@@ -8,7 +8,7 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   cc.get_supported_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wformat=2',
     '-Wundef', '-Wvla', '-Wwrite-strings', '-Wno-unused-parameter', '-Wno-missing-field-initializers',
-    '-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd'),
+    '-Wno-pass-failed', '-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd'),
   '-DFAB_VERSION="@0@"'.format(meson.project_version()),
   language: 'c')
 

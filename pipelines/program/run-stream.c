@@ -127,7 +127,7 @@ static gboolean inspect_stream(Run *run, GError **error)
         status = fab_source_next(source, &sample, &trouble);
         if (trouble)
             fab_command_warn("%s", trouble->message);
-        if (run->chain && (status == FAB_SOURCE_LOST || status == FAB_SOURCE_FAILED))
+        if (run->chain && trouble && (status == FAB_SOURCE_LOST || status == FAB_SOURCE_FAILED))
             log_drop_out(run, trouble->message);
         run->flawed |= status == FAB_SOURCE_UNREADABLE || status == FAB_SOURCE_FAILED;
         if (sample && !inspect_frame(run, sample, fab_source_is_live(source), error))

@@ -71,7 +71,8 @@ static double median_seconds(void (*run)(Bench *), Bench *bench, double seconds)
         g_array_append_val(times, took);
     }
     g_array_sort(times, compare_times);
-    return (double)g_array_index(times, gint64, times->len / 2) / G_USEC_PER_SEC;
+    const gint64 median = g_array_index(times, gint64, times->len / 2);
+    return (double)median / G_USEC_PER_SEC;
 }
 
 static void print_layers(const FabNetwork *network)
