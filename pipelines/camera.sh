@@ -71,8 +71,8 @@ choose_output() {
             aggregate-gops=true max-file-size=$((megabytes * 1000000 / recording_pieces))
             max-files="$recording_pieces")
     else
-        printf -v file '%s-%03d.mkv' "$roll" "$index"
-        output+=(! filesink name=output buffer-mode=unbuffered "$(property location "$file")")
+        printf -v recording '%s-%03d.mkv' "$roll" "$index"
+        output+=(! filesink name=output buffer-mode=unbuffered "$(property location "$recording")")
     fi
     [[ ! $view ]] || output=(autovideosink name=output)
 }
@@ -80,6 +80,7 @@ choose_output() {
 # launch LEAKY SOURCE...: one run of gst-launch, which leaves its messages in $messages.
 launch() {
     local queue=(queue max-size-buffers=2 max-size-bytes=0 max-size-time=0 leaky="$1") status=0
+    local recording=''
     choose_output
     # In a session of its own it gets Ctrl-C once, from the trap: twice would cut the file short.
     LANGUAGE=en setpriv --pdeathsig INT setsid gst-launch-1.0 -e --no-position \
@@ -94,6 +95,8 @@ launch() {
     done
     wait "$launcher" || status=$?
     launcher=''
+    # A camera that was not there leaves an empty one.
+    [[ ! $recording || -s $recording ]] || rm -f -- "$recording"
     return "$status"
 }
 

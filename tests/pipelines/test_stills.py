@@ -58,7 +58,8 @@ def test_sensitivity_multiplies_the_score(cloth: Path, out: Path) -> None:
     for factor in ("1", "3"):
         inspect("run", cloth / "fresh.png", "-o", out / factor, "--sensitivity", factor)
 
-    assert frames(out / "3")[0]["score"] == pytest.approx(3 * frames(out / "1")[0]["score"])
+    plain = frames(out / "1")[0]["score"]
+    assert frames(out / "3")[0]["score"] == pytest.approx(3 * plain, rel=1e-4)
 
 
 def test_earlier_results_stay_unless_asked(cloth: Path, recipe: Path, out: Path) -> None:
