@@ -1,29 +1,51 @@
 /* GThreadPool sleeps between jobs, and a frame is some twenty loops of well under a millisecond
- * each. These threads stay awake for a moment after each loop instead. */
+ * each. These threads stay awake for a moment after each loop instead. Each starts on the same part
+ * of every loop, so that the rows it reads are mostly those that it wrote. */
 #include "workers.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-#define AWAKE_MICROSECONDS 200
+#define AWAKE_MICROSECONDS 500
+
+typedef struct {
+    _Alignas(8) int first;
+    int end;
+} Tasks;
+
+typedef struct {
+    _Alignas(64) _Atomic Tasks unclaimed;
+    pthread_t thread;
+} Worker;
 
 struct FabWorkers {
     int count;
-    pthread_t *threads;
+    Worker *members;
     atomic_int next_worker;
+    atomic_bool quitting;
     pthread_mutex_t lock;
     pthread_cond_t changed;
 
     FabTask run;
     gpointer data;
-    int tasks;
-    atomic_int unclaimed;  /* tasks that nobody has started; -1 to quit */
-    atomic_int unfinished; /* tasks that nobody has completed */
+    atomic_int unfinished;
+
+    /* Under teams_lock. */
+    int users;
+    pthread_t caller;
 };
+
+static pthread_mutex_t teams_lock = PTHREAD_MUTEX_INITIALIZER;
+static GSList *teams;
 
 static gboolean has_work(FabWorkers *workers)
 {
-    return workers->unclaimed != 0;
+    for (int i = 0; i < workers->count; i++) {
+        const Tasks tasks = workers->members[i].unclaimed;
+        if (tasks.first < tasks.end)
+            return TRUE;
+    }
+    return workers->quitting;
 }
 
 static gboolean is_done(FabWorkers *workers)
@@ -52,29 +74,74 @@ static void announce(FabWorkers *workers)
     pthread_mutex_unlock(&workers->lock);
 }
 
+/* The first of one's own tasks, or the last of another's; -1 if there is none. */
+static int claim(Worker *from, gboolean own)
+{
+    Tasks tasks = from->unclaimed;
+
+    while (tasks.first < tasks.end) {
+        const Tasks rest = {tasks.first + own, tasks.end - !own};
+        if (atomic_compare_exchange_weak(&from->unclaimed, &tasks, rest))
+            return own ? tasks.first : rest.end;
+    }
+    return -1;
+}
+
 /* A claimed task keeps the loop open, so its fields are read only after the claim. */
 static void take_tasks(FabWorkers *workers, int worker)
 {
-    int left = workers->unclaimed;
-    while (left > 0) {
-        if (!atomic_compare_exchange_weak(&workers->unclaimed, &left, left - 1))
-            continue;
-        workers->run(workers->data, workers->tasks - left, worker);
-        if (atomic_fetch_sub(&workers->unfinished, 1) == 1)
-            announce(workers);
-        left = workers->unclaimed;
+    int done = 0;
+
+    for (int i = 0; i < workers->count; i++) {
+        Worker *from = &workers->members[(worker + i) % workers->count];
+        for (int task = claim(from, i == 0); task >= 0; task = claim(from, i == 0), done++)
+            workers->run(workers->data, task, worker);
     }
+    if (done > 0 && atomic_fetch_sub(&workers->unfinished, done) == done && worker > 0)
+        announce(workers);
 }
 
 static void *work(void *data)
 {
     FabWorkers *workers = data;
     int worker = ++workers->next_worker;
-    while (workers->unclaimed >= 0) {
+    while (!workers->quitting) {
         wait_until(workers, has_work);
         take_tasks(workers, worker);
     }
     return NULL;
+}
+
+static FabWorkers *start_team(int count)
+{
+    FabWorkers *workers = g_new0(FabWorkers, 1);
+
+    workers->count = count;
+    workers->members = g_aligned_alloc0(count, sizeof(Worker), _Alignof(Worker));
+    workers->caller = pthread_self();
+    pthread_mutex_init(&workers->lock, NULL);
+    pthread_cond_init(&workers->changed, NULL);
+    for (int i = 1; i < count; i++)
+        if (pthread_create(&workers->members[i].thread, NULL, work, workers) != 0)
+            g_error("cannot start %d threads", count);
+    return workers;
+}
+
+static void end_team(FabWorkers *workers)
+{
+    workers->quitting = TRUE;
+    announce(workers);
+    for (int i = 1; i < workers->count; i++)
+        pthread_join(workers->members[i].thread, NULL);
+    pthread_cond_destroy(&workers->changed);
+    pthread_mutex_destroy(&workers->lock);
+    g_aligned_free(workers->members);
+    g_free(workers);
+}
+
+static gboolean suits(const FabWorkers *workers, int count)
+{
+    return workers && workers->count == count && pthread_equal(workers->caller, pthread_self());
 }
 
 static int resolve(int threads)
@@ -82,38 +149,40 @@ static int resolve(int threads)
     return threads > 0 ? threads : (int)g_get_num_processors();
 }
 
-FabWorkers *fab_workers_new(int threads)
+FabWorkers *fab_workers_get(int threads)
 {
-    FabWorkers *workers = g_new0(FabWorkers, 1);
-    workers->count = resolve(threads);
-    workers->threads = g_new0(pthread_t, workers->count);
-    pthread_mutex_init(&workers->lock, NULL);
-    pthread_cond_init(&workers->changed, NULL);
-    for (int i = 1; i < workers->count; i++)
-        if (pthread_create(&workers->threads[i], NULL, work, workers) != 0)
-            g_error("cannot start %d threads", workers->count);
+    const int count = resolve(threads);
+
+    pthread_mutex_lock(&teams_lock);
+    GSList *team = teams;
+    while (team && !suits(team->data, count))
+        team = team->next;
+    if (!team)
+        team = teams = g_slist_prepend(teams, start_team(count));
+    FabWorkers *workers = team->data;
+    workers->users++;
+    pthread_mutex_unlock(&teams_lock);
     return workers;
 }
 
-void fab_workers_free(FabWorkers *workers)
+void fab_workers_release(FabWorkers *workers)
 {
     if (!workers)
         return;
-    workers->unclaimed = -1;
-    announce(workers);
-    for (int i = 1; i < workers->count; i++)
-        pthread_join(workers->threads[i], NULL);
-    pthread_cond_destroy(&workers->changed);
-    pthread_mutex_destroy(&workers->lock);
-    g_free(workers->threads);
-    g_free(workers);
+    pthread_mutex_lock(&teams_lock);
+    const gboolean last = --workers->users == 0;
+    if (last)
+        teams = g_slist_remove(teams, workers);
+    pthread_mutex_unlock(&teams_lock);
+    if (last)
+        end_team(workers);
 }
 
 FabWorkers *fab_workers_ensure(FabWorkers **workers, int threads)
 {
-    if (!*workers || (*workers)->count != resolve(threads)) {
-        fab_workers_free(*workers);
-        *workers = fab_workers_new(threads);
+    if (!suits(*workers, resolve(threads))) {
+        fab_workers_release(*workers);
+        *workers = fab_workers_get(threads);
     }
     return *workers;
 }
@@ -132,9 +201,10 @@ void fab_workers_run(FabWorkers *workers, int tasks, FabTask run, gpointer data)
     }
     workers->run = run;
     workers->data = data;
-    workers->tasks = tasks;
     workers->unfinished = tasks;
-    workers->unclaimed = tasks;
+    for (int i = 0; i < workers->count; i++)
+        workers->members[i].unclaimed = (Tasks){(int)((gint64)tasks * i / workers->count),
+                                                (int)((gint64)tasks * (i + 1) / workers->count)};
     announce(workers);
     take_tasks(workers, 0);
     wait_until(workers, is_done);

@@ -1,4 +1,5 @@
-/* A team of threads for parallel loops. Each owner has its own, so pipelines share no lock. */
+/* A team of threads for parallel loops. The stages that run on one thread share a team, and other
+ * threads have their own, so pipelines never wait for each other. */
 #pragma once
 
 #include <glib.h>
@@ -9,15 +10,16 @@ typedef struct FabWorkers FabWorkers;
  */
 typedef void (*FabTask)(gpointer data, int task, int worker);
 
-/* 0 threads means one for each core. The caller's thread is one of them. */
-FabWorkers *fab_workers_new(int threads);
-void fab_workers_free(FabWorkers *workers);
+/* The calling thread's team, of which it is one. 0 threads means one for each core. Only that
+ * thread may run loops on the team, and any may release it. */
+FabWorkers *fab_workers_get(int threads);
+void fab_workers_release(FabWorkers *workers);
 
-/* Makes `*workers`, or replaces it if it has another number of threads. */
+/* Gets `*workers`, or replaces it if it has another size or belongs to another thread. */
 FabWorkers *fab_workers_ensure(FabWorkers **workers, int threads);
 
 /* These two take NULL for the caller's thread alone. */
 int fab_workers_count(const FabWorkers *workers);
 void fab_workers_run(FabWorkers *workers, int tasks, FabTask run, gpointer data);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FabWorkers, fab_workers_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FabWorkers, fab_workers_release)

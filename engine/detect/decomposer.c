@@ -55,7 +55,7 @@ void fab_decomposer_free(FabDecomposer *decomposer)
     if (!decomposer)
         return;
     fab_decomposer_reset(decomposer);
-    fab_workers_free(decomposer->workers);
+    fab_workers_release(decomposer->workers);
     fab_pool_unref(decomposer->pool);
     fab_scratch_clear(&decomposer->scratch);
     fab_fit_clear(&decomposer->fit);

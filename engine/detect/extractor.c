@@ -24,7 +24,7 @@ void fab_extractor_free(FabExtractor *extractor)
 {
     if (!extractor)
         return;
-    fab_workers_free(extractor->workers);
+    fab_workers_release(extractor->workers);
     fab_pool_unref(extractor->surveys);
     fab_pool_unref(extractor->blocks);
     fab_flat_field_clear(&extractor->field);

@@ -54,7 +54,7 @@ void fab_separator_free(FabSeparator *self)
     if (!self)
         return;
     fab_ica_free(self->ica);
-    fab_workers_free(self->workers);
+    fab_workers_release(self->workers);
     fab_scratch_clear(&self->memory);
     fab_scratch_clear(&self->familiar.projected);
     fab_scratch_clear(&self->familiar.kept);

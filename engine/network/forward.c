@@ -3,8 +3,6 @@
 #include "engine/base/numbers.h"
 #include "resample.h"
 
-#define TASKS_A_THREAD 16
-
 FabProduct fab_convolution_row(const FabTensor *in, int y, const float *weights, int channels,
                                int kernel, int stride)
 {
@@ -62,7 +60,7 @@ typedef struct {
     int stage[FAB_MAX_LAYERS];       /* the first layer of its stage */
     int last_reader[FAB_MAX_LAYERS]; /* or itself */
     gsize offset[FAB_MAX_LAYERS], size[FAB_MAX_LAYERS];
-    int first, end, rows_a_task; /* the stage that is running */
+    int first, end; /* the stage that is running */
 } Plan;
 
 static gboolean is_pooled_at_once(const Plan *plan, int i)
@@ -122,10 +120,18 @@ static gsize plan_memory(Plan *plan, int threads)
     return total;
 }
 
-static void run_stage_row(const Plan *plan, const FabTensor *tensors, int y)
+static void run_stage_row(gpointer data, int y, int worker)
 {
+    const Plan *plan = data;
     const float *parameters = plan->model->parameters, *halved = plan->model->halved;
+    FabTensor tensors[FAB_MAX_LAYERS];
 
+    memcpy(tensors, plan->tensors, plan->end * sizeof *tensors);
+    for (int i = plan->first; i < plan->end; i++)
+        if (plan->kept[i] == KEPT_ROW) {
+            tensors[i].data += worker * tensors[i].stride;
+            tensors[i].stride = 0;
+        }
     for (int i = plan->first; i < plan->end; i++) {
         const FabLayer *layer = &plan->model->network.layers[i];
         if (plan->kept[i] == KEPT_NOTHING) {
@@ -140,22 +146,6 @@ static void run_stage_row(const Plan *plan, const FabTensor *tensors, int y)
                               fab_tensor_at(&tensors[i], 0, y));
         }
     }
-}
-
-static void run_stage_rows(gpointer data, int task, int worker)
-{
-    const Plan *plan = data;
-    FabTensor tensors[FAB_MAX_LAYERS];
-    int end = MIN((task + 1) * plan->rows_a_task, plan->tensors[plan->end - 1].height);
-
-    memcpy(tensors, plan->tensors, plan->end * sizeof *tensors);
-    for (int i = plan->first; i < plan->end; i++)
-        if (plan->kept[i] == KEPT_ROW) {
-            tensors[i].data += worker * tensors[i].stride;
-            tensors[i].stride = 0;
-        }
-    for (int y = task * plan->rows_a_task; y < end; y++)
-        run_stage_row(plan, tensors, y);
 }
 
 void fab_model_run(const FabModel *model, const FabTensor *image,
@@ -187,8 +177,6 @@ void fab_model_run(const FabModel *model, const FabTensor *image,
                 fab_tensor_clear_padding(tensor);
             }
         }
-        int rows = plan.tensors[plan.end - 1].height;
-        plan.rows_a_task = fab_divide_up(rows, threads * TASKS_A_THREAD);
-        fab_workers_run(workers, fab_divide_up(rows, plan.rows_a_task), run_stage_rows, &plan);
+        fab_workers_run(workers, plan.tensors[plan.end - 1].height, run_stage_row, &plan);
     }
 }

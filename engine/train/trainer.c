@@ -99,7 +99,7 @@ FabModel *fab_train(const FabTrainSettings *settings, GError **error)
 {
     if (!check_settings(settings, error))
         return NULL;
-    g_autoptr(FabWorkers) workers = fab_workers_new(settings->threads);
+    g_autoptr(FabWorkers) workers = fab_workers_get(settings->threads);
     g_autoptr(FabFeed) feed = fab_feed_new(settings, workers, error);
     if (!feed)
         return NULL;

@@ -104,7 +104,7 @@ int main(int argc, char **argv)
     double seconds = argc > 1 ? g_ascii_strtod(argv[1], NULL) : 1;
 
     bench.model = fab_model_builtin();
-    bench.workers = fab_workers_new(0);
+    bench.workers = fab_workers_get(0);
     bench.image = fab_tensor_in(&memory[FAB_LEVELS], WIDTH, HEIGHT, 1);
     for (int level = 0; level < FAB_LEVELS; level++)
         bench.outputs[level] =

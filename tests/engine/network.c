@@ -70,7 +70,7 @@ START_TEST(any_wiring_matches_the_plain_pass)
     FabRandom random = fab_random_stream(4, _i);
     const FabNetwork network = random_network(&random);
     g_autoptr(FabModel) model = random_model(&network, &random);
-    g_autoptr(FabWorkers) workers = fab_workers_new(1 + _i % 2);
+    g_autoptr(FabWorkers) workers = fab_workers_get(1 + _i % 2);
 
     compare_with_plain(model, 32 << (_i % 3 == 1), 32 << (_i % 3 == 2), workers);
 }
@@ -79,7 +79,7 @@ END_TEST
 START_TEST(threads_change_no_bit)
 {
     g_autoptr(FabModel) model = fab_model_builtin();
-    g_autoptr(FabWorkers) workers = fab_workers_new(_i);
+    g_autoptr(FabWorkers) workers = fab_workers_get(_i);
     g_auto(Bench) alone = {0};
     g_auto(Bench) shared = {0};
 

@@ -15,7 +15,7 @@ static void count_visit(gpointer data, int task, int worker)
 
 START_TEST(every_task_runs_once)
 {
-    g_autoptr(FabWorkers) workers = fab_workers_new(THREADS);
+    g_autoptr(FabWorkers) workers = fab_workers_get(THREADS);
     for (int round = 0; round < 2000; round++) {
         int visits[MOST_TASKS] = {0};
         int count = round % MOST_TASKS;
