@@ -33,10 +33,10 @@ float fab_quantile_in_place(float *values, int count, float share)
 
 float fab_quantile(const float *values, int count, float share)
 {
-    float sample[MOST_SAMPLED] = {0};
-    int taken = MIN(count, MOST_SAMPLED);
+    float sample[MOST_SAMPLED];
+    const int taken = MIN(count, MOST_SAMPLED);
 
     for (int i = 0; i < taken; i++)
-        sample[i] = values[fab_sample_index(i, taken, count)];
+        sample[i] = values[count > MOST_SAMPLED ? fab_sample_index(i, MOST_SAMPLED, count) : i];
     return fab_quantile_in_place(sample, taken, share);
 }

@@ -2,27 +2,34 @@
 
 #include "vector.h"
 
-#define VECTORS (FAB_PRODUCT_COLUMNS / FAB_LANES)
+#define LEAST_VECTORS (FAB_PRODUCT_COLUMNS / FAB_LANES)
+#define CACHE_LINE 16 /* floats */
 
-/* As many rows as leave registers for one row of b and one value of a. */
-#if FAB_LANES == 16
-#define TILE_ROWS 12
-#elif FAB_LANES == 8 || defined(__aarch64__)
-#define TILE_ROWS 6
+/* A tile has as many sums as leave registers for some values of a and b. */
+#if FAB_LANES == 16 || defined(__aarch64__)
+#define SUMS 24
+#elif FAB_LANES == 8
+#define SUMS 12
 #else
-#define TILE_ROWS 2
+#define SUMS 8
 #endif
 
 /* The space that the fewest channels take. */
 #ifdef __AVX512BF16__
 #define NARROWEST ((gssize)FAB_PRODUCT_COLUMNS / 2)
+#define WINDOW 3
 #else
 #define NARROWEST ((gssize)FAB_PRODUCT_COLUMNS)
+#define WINDOW 1
 #endif
 
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED _Pragma("GCC unroll 32")
 
-typedef FabVector Tile[TILE_ROWS][VECTORS];
+/* All constant where they are used, so that the sums stay in registers. */
+typedef struct {
+    int rows, vectors;
+    int window; /* if depth is this many times a_row, each value of a serves so many rows */
+} Shape;
 
 /* At the bf16 level, each "float" of a and b is two 16-bit values. */
 FAB_INLINE FabVector add_product(FabVector sum, const float *a, FabVector b)
@@ -35,89 +42,120 @@ FAB_INLINE FabVector add_product(FabVector sum, const float *a, FabVector b)
 #endif
 }
 
-FAB_INLINE void start_tile(const FabProduct *p, gssize row, int column, int rows, Tile sums)
+FAB_INLINE void start_tile(const FabProduct *p, gssize row, int column, Shape tile, FabVector *sums)
 {
-    UNROLLED for (int v = 0; v < VECTORS; v++)
+    UNROLLED for (int v = 0; v < tile.vectors; v++)
     {
         int at = column + v * FAB_LANES;
         FabVector bias = p->bias ? fab_load(p->bias + at) : fab_splat(0);
-        UNROLLED for (int m = 0; m < rows; m++) sums[m][v] = bias;
-        if (p->add) {
-            UNROLLED for (int m = 0; m < rows; m++) sums[m][v] +=
-                fab_load(p->add + (row + m) * p->columns + at);
-        }
+        UNROLLED for (int m = 0; m < tile.rows; m++) sums[m * tile.vectors + v] = bias;
+    }
+    if (p->add) {
+        const float *add = p->add + row * p->columns + column;
+        UNROLLED for (int i = 0; i < tile.rows * tile.vectors; i++) sums[i] +=
+            fab_load(add + i / tile.vectors * p->columns + i % tile.vectors * FAB_LANES);
     }
 }
 
-FAB_INLINE void finish_tile(const FabProduct *p, gssize row, int column, int rows, Tile sums)
+FAB_INLINE void finish_tile(const FabProduct *p, gssize row, int column, Shape tile,
+                            const FabVector *sums)
 {
     const gssize columns = p->columns;
+    const int vectors = tile.vectors;
     const FabFinish finish = p->finish;
     float *c = p->c + (finish >= FAB_FINISH_POOL_FIRST ? row / 2 : row) * columns + column;
 
     if (finish == FAB_FINISH_STORE || finish == FAB_FINISH_RELU) {
         FabVector floor = fab_splat(finish == FAB_FINISH_RELU ? 0 : -G_MAXFLOAT);
-        UNROLLED for (int m = 0; m < rows; m++) UNROLLED for (int v = 0; v < VECTORS; v++)
-            fab_store(c + m * columns + v * FAB_LANES, fab_max(floor, sums[m][v]));
+        UNROLLED for (int i = 0; i < tile.rows * vectors; i++)
+            fab_store(c + i / vectors * columns + i % vectors * FAB_LANES, fab_max(floor, sums[i]));
         return;
     }
-    UNROLLED for (int m = 0; m + 1 < rows; m += 2) UNROLLED for (int v = 0; v < VECTORS; v++)
+    UNROLLED for (int m = 0; m + 1 < tile.rows; m += 2) UNROLLED for (int v = 0; v < vectors; v++)
     {
         float *to = c + m / 2 * columns + v * FAB_LANES;
         FabVector floor = finish == FAB_FINISH_POOL_SECOND ? fab_load(to) : fab_splat(0);
-        fab_store(to, fab_max(floor, fab_max(sums[m][v], sums[m + 1][v])));
+        fab_store(to, fab_max(floor, fab_max(sums[m * vectors + v], sums[(m + 1) * vectors + v])));
     }
 }
 
-FAB_INLINE void multiply_tile(const FabProduct *p, gssize row, int column, int rows)
+/* Adds what one value in each row of a brings. */
+FAB_INLINE void add_step(const FabProduct *p, const float *a, const float *b, Shape tile,
+                         FabVector *sums)
 {
-    const gssize a_row = p->a_row, a_step = p->a_step, columns = p->columns;
-    Tile sums;
+    FabVector weights[SUMS];
 
-    start_tile(p, row, column, rows, sums);
+    UNROLLED for (int i = 0; i < tile.window * tile.vectors; i++) weights[i] =
+        fab_load(b + i / tile.vectors * p->a_row * p->columns + i % tile.vectors * FAB_LANES);
+    UNROLLED for (int from = 0; from < tile.rows + tile.window - 1; from++)
+        UNROLLED for (int i = 0; i < tile.window * tile.vectors; i++)
+    {
+        const int m = from - i / tile.vectors, at = m * tile.vectors + i % tile.vectors;
+        if (m >= 0 && m < tile.rows)
+            sums[at] = add_product(sums[at], a + from * p->a_row, weights[i]);
+    }
+}
+
+FAB_INLINE void multiply_tile(const FabProduct *p, gssize row, int column, Shape tile)
+{
+    const gssize end = column == 0 ? (row + tile.rows) * p->ahead_row : 0;
+    gssize ahead = row * p->ahead_row;
+    FabVector sums[SUMS];
+
+    start_tile(p, row, column, tile, sums);
     for (int run = 0; run < p->runs; run++) {
-        const float *a = p->a + run * p->a_run + row * a_row;
+        const float *a = p->a + run * p->a_run + row * p->a_row;
         const float *b = p->b + run * p->b_run + column;
-        _Pragma("GCC unroll 2") for (int k = p->depth; k > 0; k--, a += a_step, b += columns)
-        {
-            FabVector weights[VECTORS];
-            UNROLLED for (int v = 0; v < VECTORS; v++) weights[v] = fab_load(b + v * FAB_LANES);
-            UNROLLED for (int m = 0; m < rows; m++) UNROLLED for (int v = 0; v < VECTORS; v++)
-                sums[m][v] = add_product(sums[m][v], a + m * a_row, weights[v]);
+        for (int k = p->depth / tile.window; k > 0; k--, a += p->a_step, b += p->columns) {
+            /* A little at each step: all at once, it would hold up the tile's own loads. */
+            if (ahead < end) {
+                __builtin_prefetch(p->ahead + ahead, 0, 2);
+                __builtin_prefetch(p->ahead + ahead + CACHE_LINE, 0, 2);
+                ahead += 2 * CACHE_LINE;
+            }
+            add_step(p, a, b, tile, sums);
         }
     }
-    finish_tile(p, row, column, rows, sums);
+    finish_tile(p, row, column, tile, sums);
 }
 
-FAB_INLINE gssize multiply_rows(const FabProduct *p, gssize row, int rows)
+/* `p` is a copy, which stores through c cannot touch. Returns the first row that is left. */
+FAB_INLINE gssize multiply_rows(FabProduct p, gssize row, Shape tile)
 {
-    for (; row + rows <= p->rows; row += rows)
-        for (int column = 0; column < p->columns; column += FAB_PRODUCT_COLUMNS)
-            multiply_tile(p, row, column, rows);
+    for (; row + tile.rows <= p.rows; row += tile.rows)
+        for (int column = 0; column < p.columns; column += tile.vectors * FAB_LANES)
+            multiply_tile(&p, row, column, tile);
     return row;
 }
 
-FAB_INLINE gssize multiply_whole_tiles(FabProduct p, gssize a_row)
+/* A whole tile has more rows than there are registers for their offsets, unless those are constant.
+ * Returns the rows done: none, if the product is not of this kind. */
+FAB_INLINE gssize multiply_kind(const FabProduct *p, gssize a_row, int groups, int window)
 {
-    p.a_row = a_row;
-    return multiply_rows(&p, 0, TILE_ROWS);
+    const int vectors = FAB_LANES == 16 ? groups : LEAST_VECTORS;
+
+    if (p->a_row != a_row || p->columns != groups * FAB_PRODUCT_COLUMNS ||
+        (window > 1 && p->depth != window * a_row))
+        return 0;
+    return multiply_rows(*p, 0, (Shape){SUMS / vectors, vectors, window});
 }
 
-static void multiply(const FabProduct *product)
+static void multiply(const FabProduct *p)
 {
-    const FabProduct p = *product; /* a copy that stores through c cannot touch */
-    /* A tile has more rows than there are registers for their offsets, unless those are constant.
-     */
-    gssize row = p.a_row == 1               ? multiply_whole_tiles(p, 1)
-                 : p.a_row == NARROWEST     ? multiply_whole_tiles(p, NARROWEST)
-                 : p.a_row == 2 * NARROWEST ? multiply_whole_tiles(p, 2 * NARROWEST)
-                 : p.a_row == 3 * NARROWEST ? multiply_whole_tiles(p, 3 * NARROWEST)
-                                            : multiply_whole_tiles(p, p.a_row);
+    const int rows = MIN(8, SUMS / LEAST_VECTORS);
+    /* The kinds that the default network and the fit have. Others are merely slower. */
+    gssize row = multiply_kind(p, 1, 1, WINDOW) + multiply_kind(p, 1, 2, 1) +
+                 multiply_kind(p, 2, 1, 1) + multiply_kind(p, NARROWEST, 1, WINDOW) +
+                 multiply_kind(p, NARROWEST, 2, 1) + multiply_kind(p, 2 * NARROWEST, 1, 1) +
+                 multiply_kind(p, 2 * NARROWEST, 2, 1) + multiply_kind(p, 2 * NARROWEST, 3, 1) +
+                 multiply_kind(p, 3 * NARROWEST, 2, 1) + multiply_kind(p, 3 * NARROWEST, 3, 1);
 
-    if (TILE_ROWS > 4)
-        row = multiply_rows(&p, row, MIN(4, TILE_ROWS));
-    row = multiply_rows(&p, row, 2);
-    multiply_rows(&p, row, 1);
+    row = multiply_rows(*p, row, (Shape){rows, LEAST_VECTORS, 1});
+    if (rows > 4)
+        row = multiply_rows(*p, row, (Shape){4, LEAST_VECTORS, 1});
+    if (rows > 2)
+        row = multiply_rows(*p, row, (Shape){2, LEAST_VECTORS, 1});
+    multiply_rows(*p, row, (Shape){1, LEAST_VECTORS, 1});
 }
 
 #ifdef __AVX512BF16__
@@ -139,7 +177,7 @@ static void multiply_halved(const FabProduct *p)
 {
     _Alignas(64) float pairs[FAB_PRODUCT_MOST_HALVED / 2 + FAB_LANES];
     const int room = FAB_PRODUCT_MOST_HALVED / 2 / p->runs - p->depth;
-    const int most = MAX(room / (int)p->a_row / TILE_ROWS, 1) * TILE_ROWS;
+    const int most = MAX(room / (int)p->a_row / SUMS, 1) * SUMS;
     FabProduct part = *p;
 
     part.a = pairs;
@@ -151,6 +189,7 @@ static void multiply_halved(const FabProduct *p)
         part.rows = MIN(most, p->rows - (int)row);
         part.a_run = (part.rows - 1) * part.a_row + part.depth;
         part.add = p->add ? p->add + row * p->columns : NULL;
+        part.ahead = p->ahead ? p->ahead + row * p->ahead_row : NULL;
         part.c = p->c + (p->finish >= FAB_FINISH_POOL_FIRST ? row / 2 : row) * p->columns;
         for (int run = 0; run < p->runs; run++)
             halve_run(p->a + run * p->a_run + row * p->a_row, 2 * (int)part.a_run,

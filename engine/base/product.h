@@ -28,9 +28,12 @@ typedef struct {
     float *c;
     FabFinish finish;
     /* Or NULL. With fab_product_halve()'s form of b, a and b may be rounded to 16 bits. Then a_step
-     * is 1, a_row and depth are even, and 12 rows of a take at most FAB_PRODUCT_MOST_HALVED values.
+     * is 1, a_row and depth are even, and 24 rows of a take at most FAB_PRODUCT_MOST_HALVED values.
      */
     const float *halved;
+    /* What the caller will read next, or NULL: so many floats of it are fetched with each row. */
+    const float *ahead;
+    gssize ahead_row;
 } FabProduct;
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* The widest float vector of the CPU level being compiled. For vector sources only. */
 #pragma once
 
+#include <math.h>
 #include <string.h>
 #ifdef __AVX2__
 #include <immintrin.h>
@@ -50,5 +51,28 @@ FAB_INLINE FabVector fab_max(FabVector a, FabVector b)
     return _mm256_max_ps(a, b);
 #else
     return fab_select(a > b, a, b);
+#endif
+}
+
+FAB_INLINE FabVector fab_root(FabVector vector)
+{
+#if FAB_LANES == 16
+    return _mm512_sqrt_ps(vector);
+#elif FAB_LANES == 8
+    return _mm256_sqrt_ps(vector);
+#else
+    return (FabVector){sqrtf(vector[0]), sqrtf(vector[1]), sqrtf(vector[2]), sqrtf(vector[3])};
+#endif
+}
+
+FAB_INLINE int fab_any_over(FabVector vector, float limit)
+{
+#if FAB_LANES == 16
+    return _mm512_cmp_ps_mask(vector, fab_splat(limit), _CMP_GT_OQ);
+#elif FAB_LANES == 8
+    return _mm256_movemask_ps((FabVector)(vector > limit));
+#else
+    const FabLaneMask over = vector > limit;
+    return over[0] | over[1] | over[2] | over[3];
 #endif
 }

@@ -93,7 +93,7 @@ FabFeatures *fab_extractor_run(FabExtractor *extractor, const FabImage *image,
     if (features->colour.values)
         fab_colour_measure(features, image, &extractor->work, workers);
     fab_model_run(features->model, &input, features->levels, &extractor->work, workers);
-    fab_features_draw_sample(features);
+    fab_features_draw_sample(features, workers);
     fab_features_merge_blocks(features, workers);
     return features;
 }

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#define CELLS_A_TASK 32
+
 static void clear(gpointer data)
 {
     FabFeatures *features = data;
@@ -30,30 +32,47 @@ FabShade fab_shade_of(FabCell typical)
                                                  logf((typical.grain + floor) / spread)}};
 }
 
+typedef struct {
+    const FabFeatures *features;
+    struct {
+        int column, row;
+    } cells[FAB_SAMPLE_CELLS];
+} Draw;
+
 /* A cell's four coarse blocks, and one fine block from within each. */
-static void sample_cell(FabFeatures *features, int column, int row)
+static void sample_cell(const Draw *draw, int cell)
 {
-    FabSample *sample = &features->sample;
+    const FabFeatures *features = draw->features;
     const FabBox box = features->cells.box;
+    const int left = draw->cells[cell].column * FAB_CELL, top = draw->cells[cell].row * FAB_CELL;
 
     for (int i = 0; i < FAB_SAMPLE_GROUP; i++) {
-        int corner = (i + sample->cells) % 4;
-        int x = MIN(column * FAB_CELL + i % 2 * 8 + corner % 2 * 4, box.width - FAB_BLOCK);
-        int y = MIN(row * FAB_CELL + i / 2 * 8 + corner / 2 * 4, box.height - FAB_BLOCK);
+        int corner = (i + cell) % 4;
+        int x = MIN(left + i % 2 * 8 + corner % 2 * 4, box.width - FAB_BLOCK);
+        int y = MIN(top + i / 2 * 8 + corner / 2 * 4, box.height - FAB_BLOCK);
         for (int level = 0; level < FAB_LEVELS; level++) {
             const int size = FAB_LEVEL_FEATURES(level), scale = FAB_LEVEL_SCALE(level);
-            memcpy(sample->blocks[level] + (sample->cells * FAB_SAMPLE_GROUP + i) * size,
+            memcpy(features->sample.blocks[level] + (cell * FAB_SAMPLE_GROUP + i) * size,
                    fab_tensor_at(&features->levels[level], x / scale, y / scale),
                    sizeof(float) * size);
         }
     }
-    sample->cells++;
 }
 
-void fab_features_draw_sample(FabFeatures *features)
+static void sample_cells(gpointer data, int task, int worker)
+{
+    const Draw *draw = data;
+    const int end = MIN((task + 1) * CELLS_A_TASK, draw->features->sample.cells);
+
+    for (int cell = task * CELLS_A_TASK; cell < end; cell++)
+        sample_cell(draw, cell);
+}
+
+void fab_features_draw_sample(FabFeatures *features, FabWorkers *workers)
 {
     const FabCells *cells = &features->cells;
-    int total = 0, seen = 0, next = 0;
+    Draw draw = {features};
+    int total = 0, seen = 0, next = 0, count = 0;
 
     for (int row = 0; row < cells->rows; row++)
         for (int column = 0; column < cells->columns; column++)
@@ -64,9 +83,12 @@ void fab_features_draw_sample(FabFeatures *features)
     for (int row = 0; row < cells->rows; row++)
         for (int column = 0; column < cells->columns; column++)
             if (fab_cell(cells, column, row)->cloth && seen++ == next) {
-                sample_cell(features, column, row);
-                next = fab_sample_index(features->sample.cells, taken, total);
+                draw.cells[count].column = column;
+                draw.cells[count].row = row;
+                next = fab_sample_index(++count, taken, total);
             }
+    features->sample.cells = count;
+    fab_workers_run(workers, fab_divide_up(count, CELLS_A_TASK), sample_cells, &draw);
 }
 
 static void merge_block(const FabTensor *level, FabBox block)

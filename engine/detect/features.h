@@ -57,7 +57,7 @@ static inline gboolean fab_block_size_is_valid(int size)
 FabShade fab_shade_of(FabCell typical);
 
 /* Fills the sample from the levels. */
-void fab_features_draw_sample(FabFeatures *features);
+void fab_features_draw_sample(FabFeatures *features, FabWorkers *workers);
 
 /* Gives each place of the levels the mean over its block of `block_size` pixels. */
 void fab_features_merge_blocks(FabFeatures *features, FabWorkers *workers);

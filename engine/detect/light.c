@@ -65,31 +65,39 @@ static void fit_bowl(const FabCells *cells, float level, double bowl[TERMS])
     }
 }
 
-/* Sums over a window, along a line whose places are `step` apart and `width` values wide. */
-static void sum_window(const float *in, int count, gssize step, int width, float *out)
+/* Sums over a window whose places are `step` apart. `in` has zeros beyond both ends. */
+static inline void sum_window(const float *in, int count, gssize step, float *restrict out)
 {
-    memset(out, 0, sizeof(float) * count * step);
-    for (int shift = -RIPPLE_RADIUS; shift <= RIPPLE_RADIUS; shift++) {
-        gssize from = MAX(0, -shift) * step, to = (MIN(count, count - shift) - 1) * step + width;
 #pragma omp simd
-        for (gssize i = from; i < to; i++)
-            out[i] += in[i + shift * step];
+    for (int i = 0; i < count; i++) {
+        float sum = 0;
+        for (int shift = -RIPPLE_RADIUS; shift <= RIPPLE_RADIUS; shift++)
+            sum += in[i + shift * step];
+        out[i] = sum;
     }
 }
 
+/* `spare` has room for RIPPLE_RADIUS more rows at each end. */
 static void blur(float *map, int columns, int rows, float *spare)
 {
+    const int margin = RIPPLE_RADIUS * columns;
+    float line[FAB_MAX_SIDE / FAB_CELL + 2 * RIPPLE_RADIUS] = {0};
+
+    memset(spare, 0, sizeof(float) * (columns * rows + 2 * margin));
     for (int pass = 0; pass < 2; pass++) {
-        for (int row = 0; row < rows; row++)
-            sum_window(map + row * columns, columns, 1, 1, spare + row * columns);
-        sum_window(spare, rows, columns, columns, map);
+        for (int row = 0; row < rows; row++) {
+            memcpy(line + RIPPLE_RADIUS, map + row * columns, sizeof(float) * columns);
+            sum_window(line + RIPPLE_RADIUS, columns, 1, spare + margin + row * columns);
+        }
+        sum_window(spare + margin, columns * rows, columns, map);
     }
 }
 
 const float *fab_light_estimate(const FabCells *cells, float level, FabScratch *scratch)
 {
     const int columns = cells->columns, count = columns * cells->rows;
-    float *light = fab_scratch_floats(scratch, 6 * (gsize)count), *shade = light + count;
+    float *light = fab_scratch_floats(scratch, 6 * (gsize)count + 2 * RIPPLE_RADIUS * columns);
+    float *shade = light + count;
     float *cloth = shade + count, *ripple = cloth + count, *weight = ripple + count;
     float *spare = weight + count;
     double bowl[TERMS] = {0};

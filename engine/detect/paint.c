@@ -5,7 +5,7 @@
 #include "rim.h"
 #include "saliency.h"
 
-#define SPAN 240 /* blocks that stay in cache */
+#define SPAN 96 /* blocks that stay in cache */
 #define ROWS_A_TASK 8
 
 typedef struct {

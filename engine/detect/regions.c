@@ -1,5 +1,22 @@
 #include "regions.h"
 
+#define SPAN 64 /* values that are passed over at once */
+
+/* The first place from `at` with a value over `limit`, or `end`. */
+static int next_over(const float *values, int at, int end, float limit)
+{
+    for (; at < end && !(values[at] > limit); at++)
+        for (; at % SPAN == 0 && at + SPAN < end; at += SPAN) {
+            int over = 0;
+#pragma omp simd reduction(| : over)
+            for (int i = 1; i <= SPAN; i++)
+                over |= values[at + i] > limit;
+            if (over)
+                break;
+        }
+    return at;
+}
+
 static FabRegion flood(const FabRegions *regions, int start, float floor, int label, int *stack)
 {
     const FabMap *map = &regions->map;
@@ -57,8 +74,9 @@ void fab_regions_find(FabRegions *regions, const FabMap *map, float seed, float 
     regions->map = *map;
     regions->labels = fab_scratch_get(&regions->memory, 2 * sizeof(int) * area);
     memset(regions->labels, 0, sizeof(int) * area);
-    for (int at = 0; at < area; at++)
-        if (map->values[at] > seed && !regions->labels[at]) {
+    for (int at = next_over(map->values, 0, area, seed); at < area;
+         at = next_over(map->values, at + 1, area, seed))
+        if (!regions->labels[at]) {
             FabRegion region =
                 flood(regions, at, floor, (int)regions->list->len + 1, regions->labels + area);
             g_array_append_val(regions->list, region);

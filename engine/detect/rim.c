@@ -41,9 +41,11 @@ void fab_rim_excuse(const FabMap *map, FabBox cloth)
     for (int y = 0; y < height && excess[0] > 0; y++) {
         const float down = 1 + excess[MIN(MIN(y, height - 1 - y), DEPTH)];
         float *row = fab_map_row(map, y);
-        for (int x = 0; x < width; x++) {
-            const int across = MIN(x, width - 1 - x);
-            row[x] /= down + excess[MIN(across, DEPTH)];
+        for (int x = 0; x < deepest; x++) {
+            row[x] /= down + excess[x];
+            row[width - 1 - x] /= down + excess[x];
         }
+        for (int x = deepest; down > 1 && x < width - deepest; x++)
+            row[x] /= down;
     }
 }

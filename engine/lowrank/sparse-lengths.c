@@ -1,60 +1,68 @@
 #include "engine/base/vector.h"
 #include "fast.h"
 
-#include <math.h>
-
-#define GROUP 16 /* blocks solved side by side */
+#define SQUARE 16
+#define GROUP                                                                                      \
+    MAX(SQUARE,                                                                                    \
+        2 * FAB_LANES) /* blocks solved side by side, so that no division waits for another */
+#define VECTORS (GROUP / FAB_LANES)
+#define EACH_VECTOR _Pragma("GCC unroll 4") for (int v = 0; v < VECTORS; v++)
 #define MOST_STEPS 12
 #define CLOSE_ENOUGH 0.01F /* Newton's next step would be about the square of this */
 
-/* One feature to a row. A constant `size` lets the compiler do it with shuffles. */
-FAB_INLINE void gather_squares(const float *restrict blocks, int size,
-                               float (*restrict rows)[GROUP])
+/* SQUARE features of as many blocks, one feature to a row. The compiler does it with shuffles. */
+FAB_INLINE void gather_squares(const float *restrict blocks, int size, float *restrict rows)
 {
-    for (int first = 0; first < size; first += GROUP) {
-        float square[GROUP * GROUP];
-        for (int i = 0; i < GROUP; i++)
-            for (int k = 0; k < GROUP; k++)
-                square[i * GROUP + k] = blocks[i * size + first + k] * blocks[i * size + first + k];
+    float square[SQUARE * SQUARE];
+
+    for (int i = 0; i < SQUARE; i++)
+        for (int k = 0; k < SQUARE; k++)
+            square[i * SQUARE + k] = blocks[i * size + k] * blocks[i * size + k];
 #pragma omp simd
-        for (int i = 0; i < GROUP; i++)
-            _Pragma("GCC unroll 16") for (int k = 0; k < GROUP; k++) rows[first + k][i] =
-                square[i * GROUP + k];
-    }
+    for (int i = 0; i < SQUARE; i++)
+        _Pragma("GCC unroll 16") for (int k = 0; k < SQUARE; k++) rows[k * GROUP + i] =
+            square[i * SQUARE + k];
 }
 
-/* Newton's method on 1 / |y / (t + reach)| = 1, which is nearly linear in t, from below. */
-static void solve_group(const FabBackground *background, float longest, const float *blocks,
+/* Newton's method on 1 / |y / (t + reach)| = 1, which is nearly linear in t, from below. By
+ * Jensen's inequality, t is at least |y| less the mean reach, weighted by y's squares. */
+static void solve_group(const FabBackground *background, const float *blocks,
                         float *restrict lengths)
 {
     const int size = background->size;
-    float squares[FAB_MAX_RANK][GROUP], t[GROUP] = {0};
+    const FabVector zero = fab_splat(0);
+    _Alignas(64) float squares[FAB_MAX_RANK * GROUP];
+    FabVector t[VECTORS] = {0}, reach[VECTORS] = {0};
 
-    gather_squares(blocks, size, squares);
+    for (int i = 0; i < GROUP; i += SQUARE)
+        for (int k = 0; k < size; k += SQUARE)
+            gather_squares(blocks + i * size + k, size, squares + k * GROUP + i);
     for (int k = 0; k < size; k++)
-#pragma omp simd
-        for (int i = 0; i < GROUP; i++)
-            t[i] += squares[k][i];
-    for (int i = 0; i < GROUP; i++)
-        t[i] = MAX(sqrtf(t[i]) - longest, 0);
-
-    for (int step = 0, moving = TRUE; moving && step < MOST_STEPS; step++) {
-        float total[GROUP] = {0}, slope[GROUP] = {0};
-        for (int k = 0; k < size; k++)
-#pragma omp simd
-            for (int i = 0; i < GROUP; i++) {
-                float inverse = 1 / (t[i] + background->reach[k]);
-                float term = squares[k][i] * inverse * inverse;
-                total[i] += term;
-                slope[i] += term * inverse;
-            }
-        moving = FALSE;
-#pragma omp simd reduction(| : moving)
-        for (int i = 0; i < GROUP; i++) {
-            float excess = sqrtf(total[i]) - 1;
-            t[i] = MAX(t[i] + total[i] * excess / (slope[i] + 1e-30F), 0);
-            moving |= excess > CLOSE_ENOUGH;
+        EACH_VECTOR {
+            const FabVector square = fab_load(squares + k * GROUP + v * FAB_LANES);
+            t[v] += square;
+            reach[v] += square * background->reach[k];
         }
+    EACH_VECTOR
+        t[v] = fab_max(zero, fab_root(t[v]) - reach[v] / (t[v] + 1e-30F));
+
+    for (int step = 0; step < MOST_STEPS; step++) {
+        FabVector total[VECTORS] = {0}, slope[VECTORS] = {0}, worst = zero;
+        for (int k = 0; k < size; k++)
+            EACH_VECTOR {
+                const FabVector inverse = 1 / (t[v] + background->reach[k]);
+                const FabVector term =
+                    fab_load(squares + k * GROUP + v * FAB_LANES) * inverse * inverse;
+                total[v] += term;
+                slope[v] += term * inverse;
+            }
+        EACH_VECTOR {
+            const FabVector excess = fab_root(total[v]) - 1;
+            t[v] = fab_max(t[v] + total[v] * excess / (slope[v] + 1e-30F), zero);
+            worst = fab_max(worst, excess);
+        }
+        if (!fab_any_over(worst, CLOSE_ENOUGH))
+            break;
     }
     memcpy(lengths, t, sizeof t);
 }
@@ -63,17 +71,14 @@ static void lengths_of(const FabBackground *background, const float *turned, int
                        float *lengths)
 {
     const gsize size = background->size;
-    float longest = 0;
     int first = 0;
 
-    for (gsize k = 0; k < size; k++)
-        longest = MAX(longest, background->reach[k]);
     for (; first + GROUP <= count; first += GROUP)
-        solve_group(background, longest, turned + first * size, lengths + first);
+        solve_group(background, turned + first * size, lengths + first);
     if (first < count) {
         float blocks[GROUP * FAB_MAX_RANK] = {0}, last[GROUP];
         memcpy(blocks, turned + first * size, sizeof(float) * size * (count - first));
-        solve_group(background, longest, blocks, last);
+        solve_group(background, blocks, last);
         memcpy(lengths + first, last, sizeof(float) * (count - first));
     }
 }

@@ -82,5 +82,7 @@ void fab_project(const FabProjection *projection, const float *blocks, int count
                                .a_step = 1,
                                .b = projection->matrix,
                                .bias = projection->offset,
-                               .c = projected});
+                               .c = projected,
+                               .ahead = blocks + (gsize)count * size,
+                               .ahead_row = size});
 }

@@ -3,6 +3,9 @@
 #include "engine/base/numbers.h"
 #include "resample.h"
 
+/* Floats between the rows that threads keep, so that no core prefetches another's. */
+#define APART 16400
+
 FabProduct fab_convolution_row(const FabTensor *in, int y, const float *weights, int channels,
                                int kernel, int stride)
 {
@@ -41,6 +44,8 @@ void fab_layer_run_row(const FabLayer *layer, const float *parameters, const flo
         product.c = out;
         product.halved = halved && layer->may_halve ? halved + layer->weights / 2 : NULL;
         product.finish = finish;
+        product.ahead = product.a + product.runs * product.a_run;
+        product.ahead_row = in->stride ? layer->stride * product.a_row : 0;
         fab_multiply(&product);
     }
 }
@@ -77,7 +82,8 @@ static gboolean joins_stage(const Plan *plan, int i)
     const FabLayer *layers = plan->model->network.layers;
     if (plan->kept[i - 1] == KEPT_NOTHING)
         return TRUE;
-    return i > 1 && plan->kept[i] != KEPT_NOTHING && layers[i].scale == layers[i - 1].scale &&
+    const gboolean pooled = plan->kept[i] == KEPT_NOTHING;
+    return i > 1 && layers[i + pooled].scale == layers[i - 1].scale &&
            (layers[i].kernel == 1 || layers[i].input < plan->stage[i - 1]);
 }
 
@@ -107,7 +113,7 @@ static gsize plan_memory(Plan *plan, int threads)
         if (plan->kept[i] == KEPT_WHOLE)
             plan->size[i] = fab_tensor_floats(&plan->tensors[i]);
         else if (plan->kept[i] == KEPT_ROW)
-            plan->size[i] = (gsize)plan->tensors[i].stride * threads;
+            plan->size[i] = (gsize)(plan->tensors[i].stride + APART) * threads;
         for (int other = 1; other < i; other++)
             if (plan->last_reader[other] >= plan->stage[i] &&
                 plan->offset[other] < plan->offset[i] + plan->size[i] &&
@@ -129,7 +135,7 @@ static void run_stage_row(gpointer data, int y, int worker)
     memcpy(tensors, plan->tensors, plan->end * sizeof *tensors);
     for (int i = plan->first; i < plan->end; i++)
         if (plan->kept[i] == KEPT_ROW) {
-            tensors[i].data += worker * tensors[i].stride;
+            tensors[i].data += worker * (tensors[i].stride + APART);
             tensors[i].stride = 0;
         }
     for (int i = plan->first; i < plan->end; i++) {

@@ -23,7 +23,7 @@ static gboolean resolve_convolution(FabNetwork *network, FabLayer *layer, const 
 
     const int depth = layer->kernel * from->channels, step = layer->stride * from->channels;
     layer->may_halve = depth % 2 == 0 && step % 2 == 0 &&
-                       layer->kernel * (12 * step + depth) <= FAB_PRODUCT_MOST_HALVED;
+                       layer->kernel * (24 * step + depth) <= FAB_PRODUCT_MOST_HALVED;
 
     const FabLayer *added = &network->layers[layer->add];
     return !layer->add || (added->scale == layer->scale && added->channels == layer->channels);

@@ -9,6 +9,7 @@ install_packages git mmdebstrap
 
 # shellcheck source=/dev/null disable=SC2016 # mmdebstrap gives each hook the root as $1
 mmdebstrap --variant=minbase --format=null \
+    --customize-hook='echo 127.0.0.1 localhost >"$1/etc/hosts"' \
     --customize-hook='git clone --quiet --no-local . "$1/clone"' \
     --customize-hook='chroot "$1" env -i PATH=/usr/sbin:/usr/bin HOME=/root \
         sh -ec "cd /clone; pipelines/demo.sh; tests/run.sh"' \
