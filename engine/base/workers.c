@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#define AWAKE_MICROSECONDS 500
+#define AWAKE_MICROSECONDS 1000
 
 typedef struct {
     _Alignas(8) int first;

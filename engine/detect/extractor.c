@@ -50,7 +50,7 @@ static void place_blocks(FabFeatures *features, const FabTensor *input, gboolean
 
     for (int level = 0; level < FAB_LEVELS; level++) {
         fab_tensor_place(&features->levels[level], memory);
-        fab_tensor_clear_padding(&features->levels[level]);
+
         features->sample.blocks[level] = memory + floats[level];
         memory += floats[level] + sampled[level];
     }

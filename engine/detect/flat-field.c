@@ -25,6 +25,7 @@ static void flatten_rows(gpointer data, int row, int worker)
     for (int y = row * FAB_CELL; y < (row + 1) * FAB_CELL; y++) {
         float *out = fab_tensor_at(&job->out, 0, y);
         int written = y < cells->box.height ? columns * FAB_CELL : 0;
+        fab_tensor_pad_row(&job->out, y);
         memset(out + written, 0, sizeof(float) * (job->out.width - written));
         if (!written)
             continue;

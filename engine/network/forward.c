@@ -151,6 +151,8 @@ static void run_stage_row(gpointer data, int y, int worker)
                               layer->kind == FAB_LAYER_RELU ? FAB_FINISH_RELU : FAB_FINISH_STORE,
                               fab_tensor_at(&tensors[i], 0, y));
         }
+        if (plan->kept[i] != KEPT_ROW)
+            fab_tensor_pad_row(&tensors[i], y);
     }
 }
 
@@ -180,7 +182,6 @@ void fab_model_run(const FabModel *model, const FabTensor *image,
                 tensor->data = memory + plan.offset[plan.end];
             } else if (plan.kept[plan.end] == KEPT_WHOLE) {
                 fab_tensor_place(tensor, memory + plan.offset[plan.end]);
-                fab_tensor_clear_padding(tensor);
             }
         }
         fab_workers_run(workers, plan.tensors[plan.end - 1].height, run_stage_row, &plan);

@@ -15,6 +15,7 @@ FabProduct fab_convolution_row(const FabTensor *in, int y, const float *weights,
 void fab_layer_run_row(const FabLayer *layer, const float *parameters, const float *halved,
                        const FabTensor *tensors, int y, FabFinish finish, float *out);
 
-/* `image`'s sides are multiples of FAB_MAX_SCALE, and `outputs` are placed by the caller. */
+/* `image` is padded, and its sides are multiples of FAB_MAX_SCALE. `outputs` are placed by the
+ * caller. */
 void fab_model_run(const FabModel *model, const FabTensor *image,
                    const FabTensor outputs[FAB_LEVELS], FabScratch *scratch, FabWorkers *workers);

@@ -22,7 +22,9 @@ gsize fab_tensor_floats(const FabTensor *tensor);
 
 /* Gives it that memory. The padding is left as it was. */
 void fab_tensor_place(FabTensor *tensor, float *memory);
-void fab_tensor_clear_padding(const FabTensor *tensor);
 
-/* All three. */
+/* Shapes it and places it. */
 FabTensor fab_tensor_in(FabScratch *scratch, int width, int height, int channels);
+
+/* Clears the padding beside row y, and beyond it if it is the first or last. */
+void fab_tensor_pad_row(const FabTensor *tensor, int y);

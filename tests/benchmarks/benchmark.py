@@ -18,9 +18,8 @@ from launches import (
     CLOTH,
     SINK,
     STAGES,
+    Case,
     Clip,
-    Timing,
-    chain,
     execute,
     launch,
     make_clip,
@@ -44,7 +43,8 @@ PARTS = [
     "network",
     "anomalib",
 ]
-USUAL_RATE = 100e6  # only to choose how many frames fill --seconds
+ROUNDS = 5
+USUAL_RATE = 150e6  # only to choose how many frames fill --seconds
 
 
 def row(name: str, cells: Iterable[object]) -> None:
@@ -67,12 +67,16 @@ class Benchmark:
             self.work, size, pixel_format, self.options.strips if size == STRIP else None
         )
 
-    def time(
-        self, clip: Clip, elements: str, copies: int = 1, trace: bool = False, cpu: str = ""
-    ) -> Timing:
-        frames = max(6, int(self.options.seconds * USUAL_RATE / clip.pixels / copies))
-        environment = {"FABRICINSPECT_CPU": cpu} if cpu else {}
-        return time_frames(clip, elements, frames, copies, trace, **environment)
+    def frames(self, clip: Clip, copies: int = 1) -> int:
+        return max(6, int(self.options.seconds * USUAL_RATE / clip.pixels / copies))
+
+    def rates(self, cases: list[Case]) -> list[float]:
+        """Each one's median. They take turns, since a shared machine's speed drifts."""
+        rounds = [
+            [time_frames(case, self.frames(case.clip, case.copies)).rate for case in cases]
+            for _ in range(ROUNDS)
+        ]
+        return [statistics.median(rates) for rates in zip(*rounds, strict=True)]
 
     def rate(self, pixels_a_second: float) -> list[object]:
         return [
@@ -115,20 +119,21 @@ class Benchmark:
             "99% ms",
             "peak MB",
         )
-        for clip in clips:
-            alone = self.time(clip, f"{chain(1)} ! {SINK}")
-            plain = self.time(clip, f"{chain()} ! {SINK}")
-            traced = self.time(clip, f"{chain()} ! {SINK}", trace=True)
+        cases = [Case(clip, threads=threads) for clip in clips for threads in (1, 0)]
+        rates = self.rates(cases)
+        for case, alone, plain in zip(cases[1::2], rates[::2], rates[1::2], strict=True):
+            clip = case.clip
+            traced = time_frames(case, self.frames(clip), trace=True)
             shares = [f"{traced.share(stage):.0%}" for stage in STAGES]
             latency = [1000 * seconds for seconds in traced.latency()]
             row(
                 f"{clip.width}x{clip.height} {clip.format}",
                 [
-                    *self.rate(plain.rate),
-                    plain.rate / alone.rate,
+                    *self.rate(plain),
+                    plain / alone,
                     *shares,
                     *latency,
-                    round(plain.megabytes),
+                    round(traced.megabytes),
                 ],
             )
 
@@ -140,32 +145,28 @@ class Benchmark:
 
     def cpus(self) -> None:
         heading("The chain at 1080p, by CPU level", "Mpx/s", "x ResNet")
-        for level in ("baseline", "avx2", "avx512", "bf16"):
-            row(
-                f"at most {level}",
-                self.rate(self.time(self.clip(HD), f"{chain()} ! {SINK}", cpu=level).rate),
-            )
+        cases = [Case(self.clip(HD), cpu=cpu) for cpu in ("baseline", "avx2", "avx512", "bf16")]
+        for case, rate in zip(cases, self.rates(cases), strict=True):
+            row(f"at most {case.cpu}", self.rate(rate))
 
     def extras(self) -> None:
         heading("Added to the chain at 1080p", "Mpx/s", "more time")
-        bare = self.time(self.clip(HD), f"{chain()} ! {SINK}").rate
-        row("nothing", [bare / 1e6])
-        for name, elements in {
+        endings = {
+            "nothing": SINK,
             "log": f"defectlog location={self.work}/log.jsonl ! {SINK}",
             "tracker": f"defecttracker ! {SINK}",
             "overlay": f"defectoverlay ! {SINK}",
             "overlay and recording": "queue max-size-buffers=2 ! defectoverlay ! jpegenc quality=80"
             " ! matroskamux ! filesink buffer-mode=unbuffered async=false"
             f" location={self.work}/video.mkv",
-        }.items():
-            rate = self.time(self.clip(HD), f"{chain()} ! {elements}").rate
-            row(name, [rate / 1e6, f"{bare / rate - 1:.0%}"])
+        }
+        rates = self.rates([Case(self.clip(HD), after=ending) for ending in endings.values()])
+        for name, rate in zip(endings, rates, strict=True):
+            row(name, [rate / 1e6, f"{rates[0] / rate - 1:.0%}"])
 
     def pipelines(self) -> None:
         heading("Pipelines in one process, 1080p", "Mpx/s", "of one")
-        one, four = (
-            self.time(self.clip(HD), f"{chain()} ! {SINK}", copies).rate for copies in (1, 4)
-        )
+        one, four = self.rates([Case(self.clip(HD), copies=copies) for copies in (1, 4)])
         row("one", [one / 1e6])
         row("four together", [four / 1e6, f"{four / one:.0%}"])
 
@@ -173,9 +174,12 @@ class Benchmark:
         heading("Live 1080p60", "frames", "dropped", "median ms", "99% ms", "peak MB")
         frames, log = int(60 * self.options.live), self.work / "live.jsonl"
         queue = "queue max-size-buffers=2 max-size-bytes=0 leaky=downstream"
-        camera = f"clocksync sync-to-first=true ! {queue}"
-        elements = f"{camera} ! {chain()} ! defectlog location={log} ! {SINK} async=false"
-        timing = time_frames(self.clip(HD), elements, frames, trace=True)
+        case = Case(
+            self.clip(HD),
+            before=f"clocksync sync-to-first=true ! {queue} !",
+            after=f"defectlog location={log} ! {SINK} async=false",
+        )
+        timing = time_frames(case, frames, trace=True)
         inspected = json.loads(log.read_text().splitlines()[-1])["frames_inspected"]
         latency = [1000 * seconds for seconds in timing.latency(("queue", *STAGES))]
         row(
@@ -218,7 +222,7 @@ class Benchmark:
             while len(runs) < 5 and sum(run.seconds for run in runs) < self.options.seconds:
                 runs.append(execute("fabric-inspect", *arguments))
             row(name, [statistics.median(run.seconds for run in runs), round(runs[-1].megabytes)])
-        started = launch(f"{self.clip(HD).source(1)} ! {chain()} ! {SINK}")
+        started = launch(Case(self.clip(HD)).description(1))
         row("gst-launch, one 1080p frame", [started.seconds, round(started.megabytes)])
 
     def network(self) -> None:
@@ -240,7 +244,7 @@ class Benchmark:
 
     def anomalib(self) -> None:
         heading("anomalib's whole models, 4096x256", "Mpx/s", "x ResNet", "our chain")
-        ours = self.time(self.clip(STRIP), f"{chain()} ! {SINK}").rate
+        (ours,) = self.rates([Case(self.clip(STRIP))])
         for name in self.options.peers:
             runtime, rate = self.peer(name)
             row(name, [*self.rate(rate), f"{ours / rate:.0f} x", f" on {runtime}"])
@@ -252,7 +256,7 @@ def main() -> None:
     add("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     add("--build", type=Path, default=HERE.parents[1] / "build", help="the build folder")
     add("--python", default=sys.executable, help="the Python for yardstick, network and anomalib")
-    add("--seconds", type=float, default=2, help="about how long each figure takes (%(default)s)")
+    add("--seconds", type=float, default=1.5, help="about how long each run takes (%(default)s)")
     add("--live", type=float, default=10, help="seconds of live video (%(default)s)")
     add(
         "--sizes", type=lambda text: text.split(","), default=SIZES, help="such as 640x480,4096x256"

@@ -91,8 +91,21 @@ def make_clip(work: Path, size: str, pixel_format: str, images: Path | None = No
     return clip
 
 
-def chain(threads: int = 0) -> str:
-    return f"mcnnfeatures threads={threads} ! lrdsaliency threads={threads} ! optthreshold"
+@dataclass(frozen=True)
+class Case:
+    """The chain, with what surrounds it."""
+
+    clip: Clip
+    threads: int = 0
+    before: str = ""
+    after: str = SINK
+    copies: int = 1  # of the whole pipeline, in one process
+    cpu: str = "bf16"  # the highest level allowed
+
+    def description(self, frames: int) -> str:
+        threads = f"threads={self.threads}"
+        chain = f"mcnnfeatures {threads} ! lrdsaliency {threads} ! optthreshold"
+        return f"{self.clip.source(frames)} ! {self.before} {chain} ! {self.after} " * self.copies
 
 
 @dataclass
@@ -114,12 +127,11 @@ class Timing:
         ]
 
 
-def time_frames(
-    clip: Clip, elements: str, frames: int, copies: int = 1, trace: bool = False, **environment: str
-) -> Timing:
+def time_frames(case: Case, frames: int, trace: bool = False) -> Timing:
+    environment = {"FABRICINSPECT_CPU": case.cpu}
     if trace:
         environment |= {"GST_TRACERS": "latency(flags=element)", "GST_DEBUG": "GST_TRACER:7"}
-    finished = launch(f"{clip.source(frames)} ! {elements} " * copies, **environment)
+    finished = launch(case.description(frames), **environment)
 
     # gst-launch starts its clock once the first frame has reached the sink.
     ((hours, minutes, seconds),) = re.findall(r"ended after (\d+):(\d+):([\d.]+)", finished.output)
@@ -128,4 +140,5 @@ def time_frames(
     pattern = r"element-latency, .* element=\(string\)(?:fab)?([a-z]+).* time=\(guint64\)(\d+)"
     for element, nanoseconds in re.findall(pattern, finished.output):
         waits[element].append(int(nanoseconds) / 1e9)
-    return Timing(copies * (frames - 1) * clip.pixels / elapsed, finished.megabytes, waits)
+    pixels = case.copies * (frames - 1) * case.clip.pixels
+    return Timing(pixels / elapsed, finished.megabytes, waits)

@@ -110,9 +110,11 @@ int main(int argc, char **argv)
         bench.outputs[level] =
             fab_tensor_in(&memory[level], WIDTH / FAB_LEVEL_SCALE(level),
                           HEIGHT / FAB_LEVEL_SCALE(level), FAB_LEVEL_FEATURES(level));
-    for (int y = 0; y < HEIGHT; y++)
+    for (int y = 0; y < HEIGHT; y++) {
+        fab_tensor_pad_row(&bench.image, y);
         for (int x = 0; x < WIDTH; x++)
             *fab_tensor_at(&bench.image, x, y) = (float)g_random_double_range(-1, 1);
+    }
 
     double peak = (double)fab_workers_count(bench.workers) * ROUNDS * CHAINS * LANES /
                   median_seconds(run_peak, &bench, seconds / 4);

@@ -24,6 +24,8 @@ static void run(Bench *bench, const FabModel *model, int width, int height, FabW
     FabRandom random = fab_random_stream(width, height);
 
     bench->image = fab_tensor_in(&bench->input, width, height, 1);
+    for (int y = 0; y < height; y++)
+        fab_tensor_pad_row(&bench->image, y);
     for (int i = 0; i < width * height; i++)
         *fab_tensor_at(&bench->image, i % width, i / width) = fab_normal(&random);
     for (int level = 0; level < FAB_LEVELS; level++)

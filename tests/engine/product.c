@@ -23,27 +23,46 @@ static double result_at(const FabProduct *p, const float *add, float before, int
                 fmax(sum_at(p, add, 2 * row, column), sum_at(p, add, 2 * row + 1, column)));
 }
 
+/* Half are shaped like convolutions, which have tiles of their own, and may be halved. */
+static FabProduct random_shape(FabRandom *random, FabFinish finish, gboolean convolution)
+{
+    const int steps[] = {1, 2, 16, 32, 48}, pooling = finish >= FAB_FINISH_POOL_FIRST ? 2 : 1;
+    FabProduct p = {.rows = pooling * random_between(random, 1, 59), .finish = finish};
+
+    p.columns = FAB_PRODUCT_COLUMNS * random_between(random, 1, 4);
+    p.runs = random_between(random, 1, 4);
+    p.a_run = random_between(random, 0, 50);
+    p.a_row = convolution ? steps[fab_random_below(random, 5)] : random_between(random, 1, 24);
+    p.a_step = convolution ? 1 : random_between(random, 1, 5);
+    p.depth = convolution ? (int)p.a_row * (1 + 2 * fab_random_below(random, 2))
+                          : random_between(random, 1, 20);
+    p.b_run = (gssize)(p.depth + 2 * fab_random_below(random, 2)) * p.columns;
+    return p;
+}
+
+/* To the nearest with 8 significant bits, and to the even one from halfway. */
+static void round_to_bfloat16(float *values, gsize count)
+{
+    for (gsize i = 0; i < count; i++) {
+        int exponent = 0;
+        const float fraction = frexpf(values[i], &exponent);
+        values[i] = ldexpf(rintf(256 * fraction), exponent - 8);
+    }
+}
+
 START_TEST(product_matches_its_definition)
 {
     fab_cpu_force(_i);
-    for (int trial = 0; trial < 200; trial++) {
+    for (int trial = 0; trial < 640; trial++) {
         FabRandom random = fab_random_stream(1, trial);
-        const int pooling = trial % 4 >= FAB_FINISH_POOL_FIRST ? 2 : 1;
-        const int rows = random_between(&random, 1, 29);
-        FabProduct p = {.rows = rows * pooling, .finish = trial % 4};
-
-        p.columns = FAB_PRODUCT_COLUMNS * random_between(&random, 1, 3);
-        p.runs = random_between(&random, 1, 4);
-        p.depth = random_between(&random, 1, 20);
-        p.a_run = random_between(&random, 0, 50);
-        p.a_row = random_between(&random, 1, 24);
-        p.a_step = random_between(&random, 1, 5);
-        p.b_run = p.depth * p.columns + random_between(&random, 0, 9);
-
-        g_autofree float *a =
-            random_floats(&random, (p.runs - 1) * p.a_run + (p.rows - 1) * p.a_row +
-                                       (p.depth - 1) * p.a_step + 1);
-        g_autofree float *b = random_floats(&random, (p.runs - 1) * p.b_run + p.depth * p.columns);
+        FabProduct p = random_shape(&random, trial % 4, trial / 4 % 2);
+        const int rows = p.finish >= FAB_FINISH_POOL_FIRST ? p.rows / 2 : p.rows;
+        const gsize a_count =
+            (p.runs - 1) * p.a_run + (p.rows - 1) * p.a_row + (p.depth - 1) * p.a_step + 1;
+        const gsize b_count = (p.runs - 1) * p.b_run + p.depth * p.columns;
+        g_autofree float *a = random_floats(&random, a_count);
+        g_autofree float *b = random_floats(&random, b_count);
+        g_autofree float *halved = g_new(float, b_count / 2);
         g_autofree float *bias = random_floats(&random, p.columns);
         g_autofree float *before = random_floats(&random, p.rows * p.columns);
         g_autofree float *c = g_memdup2(before, sizeof(float) * rows * p.columns);
@@ -54,10 +73,18 @@ START_TEST(product_matches_its_definition)
         p.b = b;
         p.c = c;
         p.bias = fab_chance(&random, 0.5F) ? bias : NULL;
-        p.add = add && pooling == 1 && fab_chance(&random, 0.5F) ? c : add;
+        p.add = add && rows == p.rows && fab_chance(&random, 0.5F) ? c : add;
+        if (p.a_step == 1 && p.a_row % 2 == 0 && p.depth % 2 == 0) {
+            fab_product_halve(b, (int)b_count / p.columns, p.columns, halved);
+            p.halved = halved;
+        }
         fab_multiply(&p);
+        if (p.halved && _i == FAB_CPU_BF16) {
+            round_to_bfloat16(a, a_count);
+            round_to_bfloat16(b, b_count);
+        }
         for (int i = 0; i < rows * p.columns; i++)
-            assert_near(c[i], result_at(&p, add, before[i], i / p.columns, i % p.columns), 1e-4);
+            assert_near(c[i], result_at(&p, add, before[i], i / p.columns, i % p.columns), 3e-4);
     }
 }
 END_TEST

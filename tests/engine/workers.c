@@ -27,7 +27,29 @@ START_TEST(every_task_runs_once)
 }
 END_TEST
 
+static gpointer follow(gpointer workers)
+{
+    return fab_workers_ensure(workers, THREADS);
+}
+
+START_TEST(a_team_is_shared_within_one_thread)
+{
+    g_autoptr(FabWorkers) first = fab_workers_get(THREADS);
+    g_autoptr(FabWorkers) second = fab_workers_get(THREADS);
+    g_autoptr(FabWorkers) smaller = fab_workers_get(THREADS - 1);
+    int visits[1] = {0};
+
+    ck_assert_ptr_eq(first, second);
+    ck_assert_ptr_ne(first, smaller);
+    g_thread_join(g_thread_new(NULL, follow, &second));
+    ck_assert_ptr_ne(first, second);
+    fab_workers_run(first, 1, count_visit, visits);
+    ck_assert_int_eq(visits[0], 1);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_team_is_shared_within_one_thread);
     tcase_add_test(tests, every_task_runs_once);
 }

@@ -1,0 +1,63 @@
+/* The raising of faint lines. */
+#include "compare.h"
+
+#include "engine/detect/lines.h"
+
+enum {
+    WIDTH = 200,
+    HEIGHT = 120,
+    AREA = WIDTH * HEIGHT
+};
+
+static void fill_plainly(float *values, int seed)
+{
+    FabRandom random = fab_random_stream(21, seed);
+    for (int i = 0; i < AREA; i++)
+        values[i] = fab_uniform(&random, 0.5F, 1.5F);
+}
+
+static void raise_lines(FabMap map, int threads)
+{
+    g_auto(FabScratch) scratch = {0};
+    g_autoptr(FabWorkers) workers = fab_workers_get(threads);
+    fab_lines_raise(&map, &scratch, workers);
+}
+
+START_TEST(a_line_is_raised_and_a_speck_is_not)
+{
+    const float slope = 0.1F * (float)_i;
+    float values[AREA];
+
+    fill_plainly(values, _i);
+    for (int x = 0; x < WIDTH; x++)
+        for (int y = 20 + (int)(slope * (float)x), end = y + 2; y < end; y++)
+            values[y * WIDTH + x] = 3;
+    values[100 * WIDTH + 50] = 3;
+    raise_lines((FabMap){WIDTH, HEIGHT, values}, 1);
+
+    ck_assert_float_gt(values[(20 + (int)(slope * 102)) * WIDTH + 102], 5);
+    ck_assert_float_lt(values[100 * WIDTH + 50], 3.3F);
+}
+END_TEST
+
+START_TEST(warp_and_weft_are_treated_alike)
+{
+    float values[AREA], turned[AREA];
+
+    fill_plainly(values, _i);
+    for (int y = 30; y < 90; y++)
+        values[y * WIDTH + 70 + _i] += 2;
+    for (int i = 0; i < AREA; i++)
+        turned[i % WIDTH * HEIGHT + i / WIDTH] = values[i];
+    raise_lines((FabMap){WIDTH, HEIGHT, values}, 1);
+    raise_lines((FabMap){HEIGHT, WIDTH, turned}, 2);
+    for (int i = 0; i < AREA; i++)
+        assert_near(turned[i % WIDTH * HEIGHT + i / WIDTH], values[i], 1e-5);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_line_is_raised_and_a_speck_is_not, 0, 3);
+    tcase_add_loop_test(tests, warp_and_weft_are_treated_alike, 0, 4);
+}
