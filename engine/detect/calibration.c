@@ -12,6 +12,10 @@
 /* However cluttered the cloth, what is this plain is reported. */
 #define MOST_THRESHOLD (4 * FAB_DEFAULT_THRESHOLD)
 
+/* On every threshold of a stream. A false alarm in a hundred suits stills, and would stop a line
+ * every few seconds. */
+#define STREAM_MARGIN 1.5F
+
 /* The logarithms of clean frames' peaks are taken as normal. Few frames say little of their
  * deviation, so it is drawn towards what is usual. */
 #define LEAST_DEVIATIONS 2.35F
@@ -68,7 +72,7 @@ void fab_gauge_clear(FabGauge *gauge)
     fab_regions_clear(&gauge->marks);
 }
 
-float fab_threshold_for_still(FabTail tail)
+static float threshold_for_still(FabTail tail)
 {
     return CLAMP(OVER_MARKS * tail.clutter, FAB_DEFAULT_THRESHOLD, MOST_THRESHOLD);
 }
@@ -78,9 +82,16 @@ float fab_threshold_for_stream(const FabTail *tails, int count)
     g_autofree float *thresholds = g_new(float, count);
 
     for (int i = 0; i < count; i++)
-        thresholds[i] = MAX(OVER_MARKS * tails[i].second, fab_threshold_for_still(tails[i]));
+        thresholds[i] = MAX(OVER_MARKS * tails[i].second, threshold_for_still(tails[i]));
     const float threshold = fab_quantile_in_place(thresholds, count, 0.49F);
     return CLAMP(threshold, LEAST_FOR_STREAM, MOST_THRESHOLD);
+}
+
+float fab_threshold_for_frame(FabTail tail, float learnt, gboolean in_stream)
+{
+    if (!in_stream)
+        return learnt > 0 ? learnt : threshold_for_still(tail);
+    return STREAM_MARGIN * (learnt > 0 ? learnt : fab_threshold_for_stream(&tail, 1));
 }
 
 float fab_threshold_for_clean(const FabTail *tails, int count, int seen)

@@ -6,10 +6,6 @@
 /* The threshold on even cloth of which nothing is known. */
 #define FAB_DEFAULT_THRESHOLD 8.0F
 
-/* On every threshold of a stream. A false alarm in a hundred suits stills, and would stop a line
- * every few seconds. */
-#define FAB_STREAM_MARGIN 1.5F
-
 typedef struct {
     float peak;   /* the highest value */
     float second; /* that of the next highest mark, which one running defect cannot raise */
@@ -26,8 +22,8 @@ typedef struct {
 FabTail fab_gauge_measure(FabGauge *gauge, const FabMap *map);
 void fab_gauge_clear(FabGauge *gauge);
 
-/* For a frame that may hold defects. */
-float fab_threshold_for_still(FabTail tail);
+/* What a frame is judged by. `learnt` comes from one of the two below, or is 0. */
+float fab_threshold_for_frame(FabTail tail, float learnt, gboolean in_stream);
 
 /* For frames that may hold defects, even the same one in all of them. */
 float fab_threshold_for_stream(const FabTail *tails, int count);

@@ -132,11 +132,8 @@ static FabTail score(FabDecomposer *decomposer, const FabFeatures *features,
     else if (recipe && recipe->specks->len > 0)
         *notices |= FAB_NOTICE_SIZE;
     const FabTail tail = fab_gauge_measure(&decomposer->gauge, &saliency->map);
-    float threshold = standard  ? standard->threshold
-                      : history ? fab_threshold_for_stream(&tail, 1)
-                                : fab_threshold_for_still(tail);
-    if (history)
-        threshold *= FAB_STREAM_MARGIN;
+    const float threshold =
+        fab_threshold_for_frame(tail, standard ? standard->threshold : 0, history);
     if ((*notices ^ decomposer->standing) & FAB_NOTICE_ARTICLE)
         decomposer->shading.width = 0; /* another cloth takes the light in another way */
     const float shade = fab_shading_judge(&decomposer->shading, &features->shading, threshold,

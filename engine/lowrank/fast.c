@@ -4,6 +4,7 @@
 #include "engine/base/product.h"
 #include "engine/base/symmetric.h"
 
+#include <cblas.h>
 #include <lapacke.h>
 #include <math.h>
 
@@ -36,21 +37,15 @@ typedef struct {
     float gram[AREA], turned[CHUNK * FAB_MAX_RANK], lengths[CHUNK];
 } Solver;
 
-/* out = a' matrix a, in place. */
+/* Replaces `matrix` by a' matrix a. OpenBLAS does products this small on the caller's thread. */
 static void transform(Solver *s, const double *a, double *matrix)
 {
-    const int size = s->size;
-    for (int pass = 0; pass < 2; pass++) {
-        memset(s->spare, 0, sizeof(double) * size * size);
-        for (int i = 0; i < size; i++)
-            for (int k = 0; k < size; k++) {
-                double weight = matrix[k * size + i];
-#pragma omp simd
-                for (int j = 0; j < size; j++)
-                    s->spare[i * size + j] += weight * a[k * size + j];
-            }
-        memcpy(matrix, s->spare, sizeof(double) * size * size);
-    }
+    const int n = s->size;
+
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, matrix, n, a, n, 0, s->spare,
+                n);
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, n, n, n, 1, a, n, s->spare, n, 0, matrix,
+                n);
 }
 
 static gboolean factor_blocks(Solver *s)
