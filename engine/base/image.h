@@ -17,7 +17,7 @@ typedef enum {
 
 typedef enum {
     FAB_DEPTH_8,
-    FAB_DEPTH_16_LE, /* any number of the bits may be filled */
+    FAB_DEPTH_16_LE, /* any number of the bits may be filled; of YUV, the low 10 or the high ones */
     FAB_DEPTH_16_BE,
 } FabDepth;
 

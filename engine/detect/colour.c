@@ -22,7 +22,7 @@ static void measure_row(gpointer data, int row, int worker)
     const FabColourRows *kernel = FAB_CPU_PICK(fab_colour_rows);
     const FabCells *cells = &job->features->cells;
     const gboolean rgb = job->image->colour == FAB_COLOUR_RGB;
-    const float grey = job->image->depth == FAB_DEPTH_8 ? 128 : 32768;
+    const gboolean deep = job->image->depth != FAB_DEPTH_8;
     const float floor = 0.1F * job->features->shade.level;
     float *blue = job->tints[0] + row * job->columns, *red = job->tints[1] + row * job->columns;
     float luma[FAB_MAX_SIDE / FAB_TINT_BLOCK];
@@ -31,6 +31,8 @@ static void measure_row(gpointer data, int row, int worker)
     kernel->average(job->image, rgb ? 2 : 1, cells->box, row, blue);
     kernel->average(job->image, rgb ? 0 : 2, cells->box, row, red);
     for (int x = 0; x < job->columns; x++) {
+        /* No colour of 16 bits has both its chromas as low as those of 10 bits. */
+        const float grey = !deep ? 128 : MAX(blue[x], red[x]) < 1024 ? 512 : 32768;
         float y = rgb ? 0.299F * red[x] + 0.587F * luma[x] + 0.114F * blue[x] : luma[x];
         blue[x] = (rgb ? 0.564F * (blue[x] - y) : blue[x] - grey) / (y + floor);
         red[x] = (rgb ? 0.713F * (red[x] - y) : red[x] - grey) / (y + floor);

@@ -38,6 +38,21 @@ GST_START_TEST(takes_every_format_that_it_offers)
 }
 GST_END_TEST
 
+/* Were grey's chroma misjudged, each change of brightness would pass for one of colour. */
+GST_START_TEST(grey_has_no_tint_in_any_deep_format)
+{
+    g_auto(GStrv) formats = g_strsplit(FAB_DEEP_COLOUR_FORMATS, ", ", -1);
+
+    for (char **format = formats; *format; format++) {
+        g_autoptr(Outcome) outcome = run(CLOTH " light-drift=0.03 speed=100 num-buffers=8 ! " SIZE
+                                               " ! videoconvert dither=none ! "
+                                               "video/x-raw,format=%s ! fabricinspect",
+                                         *format);
+        fail_unless(outcome->warnings->len == 0, "%s: %s", *format, outcome->warnings->str);
+    }
+}
+GST_END_TEST
+
 GST_START_TEST(takes_any_bit_depth_in_either_byte_order)
 {
     const int bits = 10 + __i__ / 2 * 2;
@@ -139,6 +154,7 @@ GST_END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, takes_every_format_that_it_offers);
+    tcase_add_test(tests, grey_has_no_tint_in_any_deep_format);
     tcase_add_loop_test(tests, takes_any_bit_depth_in_either_byte_order, 0, 8);
     tcase_add_test(tests, honours_a_padded_stride);
     tcase_add_loop_test(tests, a_frame_that_cannot_be_judged_says_why, 0, G_N_ELEMENTS(blanks));
