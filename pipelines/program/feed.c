@@ -2,50 +2,26 @@
 
 #include <gst/app/gstappsink.h>
 
+#include "bus.h"
 #include "command.h"
 #include "elements/meta/meta.h"
 #include "engine/base/error.h"
 
+#define WAITING_FRAMES 8 /* so that a moment's stall of the PC loses none of a camera's */
+#define SHORTFALL ((gint64)GST_SECOND) /* of a video's length, that gets no warning */
 #define POLL (100 * GST_MSECOND)
-/* A camera with a frame rate that is silent for this long, and for ten frames, has dropped out.
- * One without is triggered, and its line may just have stopped. */
 #define SILENCE (5 * G_TIME_SPAN_SECOND)
+#define STARTING (15 * G_TIME_SPAN_SECOND) /* more, to connect and to wait for a key frame */
 
 struct FabFeed {
     GstElement *pipeline;
     GstAppSink *sink;
+    const FabStreamInput *input;
     gboolean live;
-    gint64 deadline; /* for the next frame, on the monotonic clock; 0: none */
+    guint64 arrived, taken; /* frames, the dropped ones included */
+    GstClockTime reached;   /* the end of a video's last frame */
+    gint64 deadline;        /* for the next frame, on the monotonic clock; 0: none */
 };
-
-void fab_error_from_message(GError **error, GstMessage *message)
-{
-    g_autoptr(GError) cause = NULL;
-    gst_message_parse_error(message, &cause, NULL);
-
-    const GstStructure *details = NULL;
-    int flow = GST_FLOW_OK;
-    gst_message_parse_error_details(message, &details);
-    if (details)
-        gst_structure_get_int(details, "flow-return", &flow);
-
-    /* GStreamer calls these two an "internal data stream error". */
-    g_autofree char *text =
-        fab_hide_logins(flow == GST_FLOW_NOT_NEGOTIATED ? "the format or size cannot be had"
-                        : flow == GST_FLOW_NOT_LINKED   ? "there is no video in it"
-                                                        : cause->message);
-    g_set_error_literal(error, cause->domain, cause->code, text);
-}
-
-static gboolean has_failed(FabFeed *feed, GError **error)
-{
-    g_autoptr(GstBus) bus = gst_element_get_bus(feed->pipeline);
-    g_autoptr(GstMessage) message = gst_bus_pop_filtered(bus, GST_MESSAGE_ERROR);
-
-    if (message)
-        fab_error_from_message(error, message);
-    return message != NULL;
-}
 
 static GstPadProbeReturn drop(GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
@@ -79,15 +55,30 @@ static void watch_decoder(GstBin *pipeline, GstBin *bin, GstElement *element, gp
                           refuse_huge_frames, element, NULL);
 }
 
+static GQuark arrival_quark(void)
+{
+    return g_quark_from_static_string("fabricinspect-arrival");
+}
+
+/* appsink does not say which frames it dropped. */
+static GstPadProbeReturn count_arrival(GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+    FabFeed *feed = data;
+    GstBuffer *buffer = gst_buffer_make_writable(GST_PAD_PROBE_INFO_BUFFER(info));
+
+    gst_mini_object_set_qdata(GST_MINI_OBJECT(buffer), arrival_quark(),
+                              GSIZE_TO_POINTER(++feed->arrived), NULL);
+    GST_PAD_PROBE_INFO_DATA(info) = buffer;
+    return GST_PAD_PROBE_OK;
+}
+
 static GstElement *build(const FabStreamInput *input, GError **error)
 {
-    g_autofree char *description =
-        g_strconcat(input->launch ? input->launch
-                                  : "uridecodebin name=decoder caps=video/x-raw "
-                                    "expose-all-streams=false",
-                    " ! videoconvert ! appsink name=fabric-inspect sync=false max-buffers=2 "
-                    "enable-last-sample=false wait-on-eos=false",
-                    NULL);
+    /* Not expose-all-streams=false to pass over sound: that passes over libav's decoders too. */
+    g_autofree char *description = g_strdup_printf(
+        "%s ! videoconvert ! appsink name=fabric-inspect sync=false max-buffers=%d "
+        "enable-last-sample=false wait-on-eos=false",
+        input->launch ? input->launch : "uridecodebin name=decoder", WAITING_FRAMES);
     GstElement *pipeline =
         gst_parse_launch_full(description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
     if (!pipeline)
@@ -98,28 +89,53 @@ static GstElement *build(const FabStreamInput *input, GError **error)
     return gst_object_ref_sink(pipeline);
 }
 
-FabFeed *fab_feed_open(const FabStreamInput *input, GError **error)
+/* Microseconds a frame; 0 if `caps` is NULL or has no frame rate. */
+static gint64 period_of(const GstCaps *caps)
+{
+    int frames = 0, seconds = 1;
+
+    if (caps)
+        gst_structure_get_fraction(gst_caps_get_structure(caps, 0), "framerate", &frames, &seconds);
+    return frames > 0 ? MAX(G_TIME_SPAN_SECOND * seconds / frames, 1) : 0;
+}
+
+/* A camera that is silent for SILENCE, and for ten frames, has dropped out. But elements that give
+ * no frame rate are triggered, and their line may just have stopped. */
+static void expect_frame(FabFeed *feed, const GstCaps *caps, gint64 extra)
+{
+    const gint64 period = period_of(caps);
+
+    feed->deadline = feed->live && (period > 0 || feed->input->uri)
+                         ? g_get_monotonic_time() + MAX(SILENCE, 10 * period) + extra
+                         : 0;
+}
+
+FabFeed *fab_feed_open(const FabStreamInput *input, const GstCaps *earlier, GError **error)
 {
     GstElement *pipeline = build(input, error);
     if (!pipeline)
         return NULL;
     g_autoptr(FabFeed) feed = g_new(FabFeed, 1);
-    *feed =
-        (FabFeed){pipeline, GST_APP_SINK(gst_bin_get_by_name(GST_BIN(pipeline), "fabric-inspect"))};
+    *feed = (FabFeed){
+        pipeline, GST_APP_SINK(gst_bin_get_by_name(GST_BIN(pipeline), "fabric-inspect")), input};
 
     g_autoptr(GstCaps) caps = gst_caps_from_string("video/x-raw, format=" FAB_FORMATS);
     g_autoptr(GstClock) clock = gst_system_clock_obtain();
     gst_app_sink_set_caps(feed->sink, caps);
+    gst_pad_add_probe(GST_BASE_SINK_PAD(feed->sink), GST_PAD_PROBE_TYPE_BUFFER, count_arrival, feed,
+                      NULL);
     gst_pipeline_use_clock(GST_PIPELINE(pipeline), clock);
 
     GstStateChangeReturn paused = gst_element_set_state(pipeline, GST_STATE_PAUSED);
     feed->live = paused == GST_STATE_CHANGE_NO_PREROLL;
-    /* A camera cannot wait. What is dropped shows in the timestamps, and so reaches the log. */
+
+    expect_frame(feed, earlier, STARTING);
+    /* A camera cannot wait. */
     gst_app_sink_set_drop(feed->sink, feed->live);
     if (paused != GST_STATE_CHANGE_FAILURE &&
         gst_element_set_state(pipeline, GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE)
         return g_steal_pointer(&feed);
-    if (!has_failed(feed, error))
+    if (!fab_pipeline_has_failed(feed->pipeline, error))
         g_set_error_literal(error, FAB_ERROR, FAB_ERROR_INPUT, "it does not start");
     return NULL;
 }
@@ -137,14 +153,21 @@ gboolean fab_feed_is_live(const FabFeed *feed)
     return feed->live;
 }
 
-static void expect_next_frame(FabFeed *feed, const GstCaps *caps)
+/* With no frame rate, and no numbers from the camera, nothing else would show what was dropped. */
+static void number_frame(FabFeed *feed, GstSample *sample, GstBuffer *copy)
 {
-    int frames = 0, seconds = 1;
+    const guint64 arrival = GPOINTER_TO_SIZE(
+        gst_mini_object_get_qdata(GST_MINI_OBJECT(gst_sample_get_buffer(sample)), arrival_quark()));
 
-    gst_structure_get_fraction(gst_caps_get_structure(caps, 0), "framerate", &frames, &seconds);
-    feed->deadline = frames > 0 ? g_get_monotonic_time() +
-                                      MAX(SILENCE, 10 * G_TIME_SPAN_SECOND * seconds / frames)
-                                : 0;
+    if (arrival != feed->taken + 1)
+        GST_BUFFER_FLAG_SET(copy, GST_BUFFER_FLAG_DISCONT);
+    feed->taken = arrival;
+    if (period_of(gst_sample_get_caps(sample)) == 0 &&
+        (!GST_BUFFER_OFFSET_IS_VALID(copy) ||
+         GST_BUFFER_OFFSET_END(copy) != GST_BUFFER_OFFSET(copy) + 1)) {
+        GST_BUFFER_OFFSET(copy) = arrival - 1;
+        GST_BUFFER_OFFSET_END(copy) = arrival;
+    }
 }
 
 static GstSample *restamp(FabFeed *feed, GstSample *sample)
@@ -159,11 +182,30 @@ static GstSample *restamp(FabFeed *feed, GstSample *sample)
     if (feed->live) {
         time = GST_CLOCK_TIME_IS_VALID(time) ? time + gst_element_get_base_time(feed->pipeline)
                                              : gst_util_get_timestamp();
-        expect_next_frame(feed, gst_sample_get_caps(sample));
+        expect_frame(feed, gst_sample_get_caps(sample), 0);
+        number_frame(feed, sample, buffer);
     }
+    if (!feed->live && GST_CLOCK_TIME_IS_VALID(time))
+        feed->reached = gst_segment_to_stream_time(gst_sample_get_segment(sample), GST_FORMAT_TIME,
+                                                   GST_BUFFER_PTS(buffer)) +
+                        (GST_BUFFER_DURATION_IS_VALID(buffer) ? GST_BUFFER_DURATION(buffer) : 0);
     GST_BUFFER_PTS(buffer) = time;
     GST_BUFFER_DTS(buffer) = GST_CLOCK_TIME_NONE;
     return gst_sample_new(buffer, gst_sample_get_caps(sample), NULL, NULL);
+}
+
+/* A demuxer takes the end of a file that was half copied for the end of its video. Sound that
+ * outlasts the video looks the same, so this is no error. */
+static void warn_if_cut_short(const FabFeed *feed)
+{
+    gint64 length = 0;
+
+    if (feed->input->uri && feed->reached > 0 &&
+        gst_element_query_duration(feed->pipeline, GST_FORMAT_TIME, &length) &&
+        length - (gint64)feed->reached > MAX(SHORTFALL, length / 50))
+        fab_command_warn("%s may be cut short: its frames end after %.1f of its %.1f s",
+                         feed->input->name, (double)feed->reached / GST_SECOND,
+                         (double)length / GST_SECOND);
 }
 
 FabSourceStatus fab_feed_next(FabFeed *feed, GstSample **sample, GError **error)
@@ -185,12 +227,14 @@ FabSourceStatus fab_feed_next(FabFeed *feed, GstSample **sample, GError **error)
     }
     /* In this order, since a source that fails sends EOS after its error. */
     gboolean ended = gst_app_sink_is_eos(feed->sink);
-    if (has_failed(feed, error))
+    if (fab_pipeline_has_failed(feed->pipeline, error))
         return FAB_SOURCE_FAILED;
-    if (ended)
+    if (ended) {
+        warn_if_cut_short(feed);
         return FAB_SOURCE_END;
+    }
     if (feed->deadline == 0 || g_get_monotonic_time() < feed->deadline)
         return FAB_SOURCE_IDLE;
-    g_set_error_literal(error, FAB_ERROR, FAB_ERROR_INPUT, "it has stopped sending frames");
+    g_set_error_literal(error, FAB_ERROR, FAB_ERROR_INPUT, "it sends no frames");
     return FAB_SOURCE_FAILED;
 }

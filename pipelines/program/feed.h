@@ -5,7 +5,8 @@
 
 typedef struct FabFeed FabFeed;
 
-FabFeed *fab_feed_open(const FabStreamInput *input, GError **error);
+/* `earlier` are the caps of the last connection, or NULL. */
+FabFeed *fab_feed_open(const FabStreamInput *input, const GstCaps *earlier, GError **error);
 void fab_feed_free(FabFeed *feed);
 
 /* Gives FRAME, IDLE, END or FAILED. A video's frame is stamped with its running time, and a
@@ -13,8 +14,5 @@ void fab_feed_free(FabFeed *feed);
 FabSourceStatus fab_feed_next(FabFeed *feed, GstSample **sample, GError **error);
 
 gboolean fab_feed_is_live(const FabFeed *feed);
-
-/* Sets `error` to what an error message says, in one line with no password in it. */
-void fab_error_from_message(GError **error, GstMessage *message);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FabFeed, fab_feed_free)

@@ -1,7 +1,7 @@
 #include "inlet.h"
 
+#include "bus.h"
 #include "engine/base/error.h"
-#include "feed.h"
 
 struct FabInlet {
     GstElement *pipeline;

@@ -4,8 +4,8 @@ picture_dep = declare_dependency(dependencies: [engine_dep, vips_dep.partial_dep
   link_with: static_library('picture', 'picture.c', dependencies: [engine_dep, vips_dep]))
 
 program_sources = files(
-  'chain.c', 'command.c', 'eval.c', 'feed.c', 'inlet.c', 'inputs.c', 'labels.c', 'lanes.c', 'learn.c',
-  'main.c', 'recorder.c', 'run.c', 'run-stills.c', 'run-stream.c', 'settings.c', 'source.c',
+  'bus.c', 'chain.c', 'command.c', 'eval.c', 'feed.c', 'inlet.c', 'inputs.c', 'labels.c', 'lanes.c',
+  'learn.c', 'main.c', 'recorder.c', 'run.c', 'run-stills.c', 'run-stream.c', 'settings.c', 'source.c',
   'still.c', 'train.c')
 command_names = ['learn', 'run', 'train', 'eval']
 program_deps = [element_deps, picture_dep, dependency('gstreamer-app-1.0')]

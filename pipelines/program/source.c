@@ -14,7 +14,7 @@ struct FabSource {
     const FabStreamInput *input;
     const FabSourceOptions *options;
     guint64 frames;
-    GstCaps *caps; /* of a sequence's last image */
+    GstCaps *caps; /* of the last frame */
 
     FabFeed *feed;
     gboolean live;
@@ -126,8 +126,11 @@ static FabSourceStatus next_image(FabSource *source, GstSample **sample, GError 
     return picture ? FAB_SOURCE_FRAME : FAB_SOURCE_UNREADABLE;
 }
 
-static void take_frame(FabSource *source, GstBuffer *buffer)
+static void take_frame(FabSource *source, GstSample *sample)
 {
+    GstBuffer *buffer = gst_sample_get_buffer(sample);
+
+    gst_caps_replace(&source->caps, gst_sample_get_caps(sample));
     if (source->frames++ == 0) {
         source->live = fab_feed_is_live(source->feed);
         source->epoch = GST_BUFFER_PTS(buffer);
@@ -183,11 +186,11 @@ static FabSourceStatus next_decoded(FabSource *source, GstSample **sample, GErro
 
     GError *cause = NULL;
     if (!source->feed)
-        source->feed = fab_feed_open(source->input, &cause);
+        source->feed = fab_feed_open(source->input, source->caps, &cause);
     FabSourceStatus status =
         source->feed ? fab_feed_next(source->feed, sample, &cause) : FAB_SOURCE_FAILED;
     if (status == FAB_SOURCE_FRAME)
-        take_frame(source, gst_sample_get_buffer(*sample));
+        take_frame(source, *sample);
     /* A network camera that restarts says goodbye first. Elements that end were told to. */
     if (status == FAB_SOURCE_END && (source->frames == 0 || (source->live && source->input->uri)))
         cause = g_error_new_literal(FAB_ERROR, FAB_ERROR_INPUT,

@@ -1,4 +1,4 @@
-"""Serves simulated cloth at rtsp://127.0.0.1:8554/cloth."""
+"""Serves simulated cloth, with sound, at rtsp://127.0.0.1:8554/cloth."""
 
 import gi
 
@@ -10,7 +10,8 @@ Gst.init(None)
 factory = GstRtspServer.RTSPMediaFactory()
 factory.set_launch(
     "( fabrictestsrc is-live=true flaw-spacing=0 ! video/x-raw,width=320,height=256,framerate=10/1"
-    " ! videoconvert ! video/x-raw,format=I420 ! jpegenc ! rtpjpegpay name=pay0 )"
+    " ! videoconvert ! openh264enc bitrate=2000000 gop-size=2 ! rtph264pay name=pay0"
+    " audiotestsrc is-live=true ! mulawenc ! rtppcmupay name=pay1 )"
 )
 server = GstRtspServer.RTSPServer(address="127.0.0.1", service="8554")
 server.get_mount_points().add_factory("/cloth", factory)

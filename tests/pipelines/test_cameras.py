@@ -108,8 +108,10 @@ def test_reconnects_and_logs_the_gap(isolated: list[str], out: Path, kind: str, 
     assert inspector.returncode == 0, errors
     if use == "script":
         assert [gap["reason"] for gap in gaps(log)].count("camera-lost") == 1
-    else:
+    elif kind == "gige":
         assert gaps(log)[gaps_before]["frames"] >= 5
+    else:  # this stream states no frame rate
+        assert gaps(log)[gaps_before]["frames"] is None
     assert read_log(log)[-1]["record"] == "totals"
     assert sum(recorded(out)) > before
     assert "dropped out" in errors

@@ -1,6 +1,7 @@
 """`learn` and `run` on videos, sequences and simulated cameras."""
 
 import json
+import os
 import shutil
 import signal
 from pathlib import Path
@@ -12,6 +13,7 @@ from tools import (
     FLAW,
     HEIGHT,
     MODE,
+    WITH_FLAW,
     background,
     decoded_frames,
     finds_flaw,
@@ -68,6 +70,24 @@ def test_earlier_results_and_inputs_are_safe(video: Path, out: Path) -> None:
 
     inspect("run", video, "-o", out, "--overwrite", "--frames=3")
     assert len(frames(out)) == decoded_frames(out / "annotated.mkv") == 3
+
+
+def test_h264_whole_half_copied_and_with_no_decoder(tmp_path: Path, out: Path) -> None:
+    whole, half = tmp_path / "whole.mp4", tmp_path / "half.mp4"
+    launch(
+        f"{CLOTH} flaw-spacing=0 speed=1 {WITH_FLAW} num-buffers=100 ! {MODE} ! videoconvert"
+        " ! openh264enc bitrate=2000000 gop-size=10 ! h264parse ! mp4mux faststart=true"
+        f" ! filesink location={whole}"
+    )
+    half.write_bytes(whole.read_bytes()[: whole.stat().st_size // 2])
+
+    assert "cut short" not in inspect("run", whole, "-o", out).stderr
+    assert len(frames(out)) == 100
+    assert finds_flaw(frames(out)[0])
+    assert "half.mp4 may be cut short" in inspect("run", half, "-o", out, "--overwrite").stderr
+
+    without = {**os.environ, "GST_PLUGIN_FEATURE_RANK": "avdec_h264:0,openh264dec:0"}
+    assert "no decoder for H.264" in refusal("run", whole, "-o", out, "--overwrite", env=without)
 
 
 def test_what_is_no_video_is_refused(tmp_path: Path, out: Path) -> None:
@@ -138,6 +158,21 @@ def test_under_overload_every_frame_is_counted(out: Path) -> None:
     assert missed > 0
     assert missed + 12 == round(frames(out)[-1]["stream_time"] * 2000) + 1
     assert read_log(out / "frames.jsonl")[-1]["frames_not_inspected"] == missed
+
+
+def test_overload_is_counted_with_no_frame_rate_and_no_frame_numbers(out: Path) -> None:
+    mode = "video/x-raw,format=GRAY8,width=1280,height=720"
+    camera = (
+        f"{CLOTH} num-buffers=1 ! {mode} ! imagefreeze is-live=true num-buffers=100"
+        f" ! {mode},framerate=2000/1 ! jpegenc ! jpegdec"
+        " ! capssetter caps=video/x-raw,framerate=0/1"
+    )
+    slow = {**os.environ, "FABRICINSPECT_CPU": "baseline"}
+    inspect("run", "--camera", camera, "-o", out, "--threads=1", env=slow)
+
+    missed = sum(gap["frames"] for gap in gaps(out / "frames.jsonl"))
+    assert len(frames(out)) < 70
+    assert 70 < missed + len(frames(out)) <= 100  # those before the first cannot be seen
 
 
 def test_kill_9_loses_under_a_second(out: Path) -> None:
