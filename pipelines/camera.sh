@@ -63,27 +63,30 @@ choose_output() {
     done
     [[ ! $newest =~ -([0-9]+)\.mkv$ ]] || index=$((10#${BASH_REMATCH[1]} + 1))
 
-    # Not splitmuxsink, which now and then hangs at the end of a stream.
+    # Not splitmuxsink, which now and then hangs at the end of a stream. Not async, or a camera that
+    # fails early can keep the sink paused.
     output=('video/x-raw,format=I420' ! jpegenc quality=80 ! matroskamux)
     if ((megabytes)); then
-        output+=(streamable=true max-cluster-duration=1 ! multifilesink name=output
+        output+=(streamable=true max-cluster-duration=1 ! multifilesink name=output async=false
             "$(property location "${roll//%/%%}-%03d.mkv")" index="$index" next-file=max-size
             aggregate-gops=true max-file-size=$((megabytes * 1000000 / recording_pieces))
             max-files="$recording_pieces")
     else
         printf -v recording '%s-%03d.mkv' "$roll" "$index"
-        output+=(! filesink name=output buffer-mode=unbuffered "$(property location "$recording")")
+        output+=(! filesink name=output async=false buffer-mode=unbuffered
+            "$(property location "$recording")")
     fi
     [[ ! $view ]] || output=(autovideosink name=output)
 }
 
 # launch LEAKY SOURCE...: one run of gst-launch, which leaves its messages in $messages.
 launch() {
-    local queue=(queue max-size-buffers=2 max-size-bytes=0 max-size-time=0 leaky="$1") status=0
+    local queue=(queue max-size-buffers=8 max-size-bytes=0 max-size-time=0 leaky="$1") status=0
     local recording=''
     choose_output
     # In a session of its own it gets Ctrl-C once, from the trap: twice would cut the file short.
-    LANGUAGE=en setpriv --pdeathsig INT setsid gst-launch-1.0 -e --no-position \
+    # Without --no-fault, it would wait for a debugger for ever if a driver or a decoder crashed.
+    LANGUAGE=en setpriv --pdeathsig INT setsid gst-launch-1.0 -e --no-fault --no-position \
         "$2" "${source_settings[@]}" "${@:3}" \
         ! "${queue[@]}" ! videoconvert ! identity eos-after=$((frames < 0 ? -1 : frames + 1)) \
         ! fabricinspect name=inspector overlay=false "$(property log "$roll.jsonl")" "${settings[@]}" \
@@ -119,10 +122,17 @@ prepare() {
     begin_roll
 }
 
-# The first error of the last launch, without any password.
+# The first error of the last launch, without any password. Some of GStreamer's name no cause.
 last_error() {
-    sed -En 's#://[^/ ]*@#://#g; /^(ERROR|WARNING: erroneous)/{p;q}' "$messages" | grep . ||
-        echo "the stream ended"
+    if grep -q 'Caps changes are not supported by Matroska' "$messages"; then
+        echo "the frame size changed, and one recording cannot hold that; fabric-inspect run can"
+    elif [[ $(grep -m1 ^ERROR "$messages") == *'Internal data stream error'* ]] &&
+        grep -q 'reason not-negotiated' "$messages"; then
+        echo "the source cannot give that format or size"
+    else
+        sed -En 's#://[^/ ]*@#://#g; /^(ERROR|WARNING: erroneous)/{p;q}' "$messages" | grep . ||
+            echo "the stream broke off"
+    fi
 }
 
 inspect_file() {

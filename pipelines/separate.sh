@@ -49,6 +49,6 @@ output=('video/x-raw,format=I420' ! jpegenc quality=90 ! matroskamux
 
 # An empty file would stand in the way of the next try.
 trap '[[ $view || -s $file ]] || rm -f -- "$file"' EXIT
-gst-launch-1.0 -e --no-position icaseparate name=ica side-by-side=$all "${settings[@]}" \
+gst-launch-1.0 -e --no-fault --no-position icaseparate name=ica side-by-side=$all "${settings[@]}" \
     ! queue max-size-buffers=2 ! videoconvert ! "${output[@]}" "${sources[@]}"
 [[ $view ]] || say "the components are in $file"

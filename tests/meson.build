@@ -1,6 +1,6 @@
-json_dep = dependency('json-glib-1.0')
+json_dep = dependency('json-glib-1.0', required: get_option('tests'))
 check_dep = dependency('check', required: get_option('tests'))
-if not check_dep.found()
+if not check_dep.found() or not json_dep.found()
   subdir_done()
 endif
 

@@ -11,7 +11,6 @@
 #include "verdict.h"
 
 #define FAB_BLOCK FAB_LEVEL_SCALE(FAB_FINE)
-#define FAB_CELL_BLOCKS (FAB_CELL / FAB_BLOCK)
 
 /* The background is fitted on blocks from cells spread evenly over the cloth. */
 #define FAB_SAMPLE_CELLS 768

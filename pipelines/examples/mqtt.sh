@@ -9,6 +9,7 @@ if (($# < 4)); then
     exit 2
 fi
 
-gst-launch-1.0 -e "${@:4}" ! fabricinspect overlay=false log=/dev/fd/3 ! fakesink 3>&1 >&2 |
+gst-launch-1.0 -e --no-fault "${@:4}" \
+    ! fabricinspect overlay=false log=/dev/fd/3 ! fakesink 3>&1 >&2 |
     jq --compact-output --unbuffered 'select(.inspected != true or .defects != [])' |
     mosquitto_pub --host "$1" --port "$2" --topic "$3" --qos 1 --stdin-line

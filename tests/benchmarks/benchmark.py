@@ -173,7 +173,7 @@ class Benchmark:
     def live(self) -> None:
         heading("Live 1080p60", "frames", "dropped", "median ms", "99% ms", "peak MB")
         frames, log = int(60 * self.options.live), self.work / "live.jsonl"
-        queue = "queue max-size-buffers=2 max-size-bytes=0 leaky=downstream"
+        queue = "queue max-size-buffers=8 max-size-bytes=0 leaky=downstream"
         case = Case(
             self.clip(HD),
             before=f"clocksync sync-to-first=true ! {queue} !",
