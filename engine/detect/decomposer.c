@@ -158,6 +158,8 @@ static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features,
 
     notices |= fab_standard_compare(standard ? standard : &(FabStandard){0}, features->shade,
                                     decomposer->standing);
+    notices |= fab_notice_if(FAB_NOTICE_SHADING, fab_shading_drift(&decomposer->shading),
+                             decomposer->standing);
     saliency->notices = notices & ~decomposer->standing;
     decomposer->standing = notices;
     if (learnt->standard.frames < LEARNT_FRAMES && learnt->strange_frames == 0 &&

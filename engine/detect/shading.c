@@ -9,6 +9,8 @@
 #define POINTS FAB_SHADING_POINTS
 #define LEAST_FRAMES 4
 #define MEMORY 2000 /* frames; a lamp ages more slowly, and a stain passes sooner */
+#define SETTLED_FRAMES 64
+#define DRIFTED_POINTS 0.02F /* the share of them that must have drifted */
 #define LEAST_CHANGE 0.1F
 #define DEVIATIONS 4.0F
 #define NEGLIGIBLE 0.25F /* of the threshold */
@@ -36,6 +38,8 @@ static void learn_point(FabUsualShading *usual, int i, float value)
     const float share = 1 / usual->counts[i], step = value - usual->means[i];
     usual->means[i] += share * step;
     usual->variances[i] = (1 - share) * (usual->variances[i] + share * step * step);
+    if (usual->counts[i] <= SETTLED_FRAMES)
+        usual->first_means[i] = usual->means[i];
 }
 
 /* Each point's score, with the change of the whole frame's level taken off. Returns the highest. */
@@ -97,4 +101,15 @@ float fab_shading_judge(FabUsualShading *usual, const FabShading *shading, float
         }
     }
     return peak;
+}
+
+float fab_shading_drift(const FabUsualShading *usual)
+{
+    float drifts[POINTS] = {0};
+    int count = 0;
+
+    for (int i = 0; i < POINTS; i++)
+        if (usual->counts[i] > SETTLED_FRAMES)
+            drifts[count++] = fabsf(usual->means[i] - usual->first_means[i]);
+    return count ? fab_quantile_in_place(drifts, count, 1 - DRIFTED_POINTS) / LEAST_CHANGE : 0;
 }

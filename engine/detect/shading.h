@@ -23,9 +23,13 @@ void fab_shading_sample(FabShading *shading, const FabImage *image, const FabCel
 typedef struct {
     int width, height;
     float counts[FAB_SHADING_POINTS], means[FAB_SHADING_POINTS], variances[FAB_SHADING_POINTS];
+    float first_means[FAB_SHADING_POINTS];
 } FabUsualShading;
 
 /* Raises the map, which starts at the corner of `cloth`, where the shading is unusual, and learns
  * from the rest. Returns the highest value that it set, or 0. */
 float fab_shading_judge(FabUsualShading *usual, const FabShading *shading, float threshold,
                         const FabMap *map, FabBox cloth);
+
+/* Over 1 if the shading has crept so far from the stream's first that a step would be a defect. */
+float fab_shading_drift(const FabUsualShading *usual);

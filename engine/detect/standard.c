@@ -36,23 +36,17 @@ float fab_standard_strangeness(const FabStandard *standard, FabShade shade)
                   (shade.texture[1] - standard->shade.texture[1]) / OTHER_FINENESS);
 }
 
-/* A notice that stands lasts until its cause has halved, so that it does not flicker. */
-static FabNotice notice_if(FabNotice notice, float excess, FabNotice standing)
-{
-    return excess > (standing & notice ? 0.5F : 1) ? notice : 0;
-}
-
 FabNotice fab_standard_compare(const FabStandard *standard, FabShade shade, FabNotice standing)
 {
     const FabShade *learnt = &standard->shade;
     float expected = standard->frames ? learnt->coverage : EXPECTED_COVERAGE;
-    FabNotice notices =
-        notice_if(FAB_NOTICE_COVERAGE, (1 - shade.coverage / expected) / COVERAGE_LOSS, standing);
+    FabNotice notices = fab_notice_if(FAB_NOTICE_COVERAGE,
+                                      (1 - shade.coverage / expected) / COVERAGE_LOSS, standing);
 
     if (standard->frames) {
         float level = fabsf(logf(shade.level / learnt->level)) / LEVEL_CHANGE;
         float tint = hypotf(shade.tint[0] - learnt->tint[0], shade.tint[1] - learnt->tint[1]);
-        notices |= notice_if(FAB_NOTICE_LEVEL, MAX(level, tint / TINT_CHANGE), standing);
+        notices |= fab_notice_if(FAB_NOTICE_LEVEL, MAX(level, tint / TINT_CHANGE), standing);
     }
     return notices;
 }

@@ -19,3 +19,10 @@ float fab_standard_strangeness(const FabStandard *standard, FabShade shade);
 
 /* The notices that a frame of this shade deserves, given those that stood for the last frame. */
 FabNotice fab_standard_compare(const FabStandard *standard, FabShade shade, FabNotice standing);
+
+/* `notice`, if its cause is over 1. One that stands lasts until that has halved, so that it does
+ * not flicker. */
+static inline FabNotice fab_notice_if(FabNotice notice, float excess, FabNotice standing)
+{
+    return excess > (standing & notice ? 0.5F : 1) ? notice : 0;
+}

@@ -18,6 +18,8 @@ static const Words notices[] = {
     {"article", "this cloth is not the one that was learnt: check the recipe and the article"},
     {"size", "the recipe was learnt at another frame size, so it cannot excuse dust or streaks"},
     {"coverage", "much of the frame is blank or is not cloth, and that part was not inspected"},
+    {"shading",
+     "part of the frame has slowly changed shade: check the lamps, and the dye across the cloth"},
 };
 
 static const Words *words(const Words *list, gsize count, int index)

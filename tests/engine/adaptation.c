@@ -2,6 +2,8 @@
 #include "trials.h"
 
 #include "engine/base/error.h"
+#include "engine/base/random.h"
+#include "engine/detect/shading.h"
 
 /* More than a stream with no recipe takes to learn its standard. */
 #define LONG_RUN 80
@@ -148,6 +150,26 @@ static gboolean a_black_frame_spoils_nothing(const Article *article, Rig *rig, i
     return TRUE;
 }
 
+/* One side darkens by a fifth, over far longer than the shading is remembered; or nothing does. */
+START_TEST(a_shade_that_creeps_in_is_a_notice)
+{
+    const int frames = 40000;
+    g_autofree FabUsualShading *usual = g_new0(FabUsualShading, 1);
+    FabShading shading = {WIDTH, HEIGHT};
+    FabRandom random = fab_random_stream(23, _i);
+    float value = 1;
+
+    for (int frame = 0; frame < frames; frame++) {
+        for (int i = 0; i < FAB_SHADING_POINTS; i++)
+            shading.points[i] = fab_uniform(&random, -0.01F, 0.01F) -
+                                (_i && i % FAB_SHADING_SIDE < 4 ? 0.2F * frame / frames : 0);
+        if (fab_shading_judge(usual, &shading, 1, &(FabMap){1, 1, &value}, (FabBox){0}) > 0)
+            ck_abort_msg("frame %d has a defect", frame);
+    }
+    ck_assert_int_eq(fab_shading_drift(usual) > 1, _i);
+}
+END_TEST
+
 START_TEST(learning_refuses_too_few_and_unusable_frames)
 {
     const FabSimulatorSettings cloth = cloth_number(0, 96, 96);
@@ -189,5 +211,6 @@ void add_tests(TCase *tests)
         TRIAL(a_black_frame_spoils_nothing, EITHER_WAY, 0),
     };
     add_trials(tests, trials, G_N_ELEMENTS(trials));
+    tcase_add_loop_test(tests, a_shade_that_creeps_in_is_a_notice, 0, 2);
     tcase_add_test(tests, learning_refuses_too_few_and_unusable_frames);
 }
