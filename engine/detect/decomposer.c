@@ -123,10 +123,12 @@ static FabTail score(FabDecomposer *decomposer, const FabFeatures *features,
                      FabNotice *notices)
 {
     const FabRecipe *recipe = decomposer->recipe;
+    const gboolean knows_dust =
+        recipe && recipe->width == features->width && recipe->height == features->height;
 
-    fab_saliency_paint(saliency, features, &decomposer->fit, &decomposer->scratch,
+    fab_saliency_paint(saliency, features, &decomposer->fit, knows_dust, &decomposer->scratch,
                        decomposer->workers);
-    if (recipe && recipe->width == features->width && recipe->height == features->height)
+    if (knows_dust)
         fab_dust_excuse(recipe->specks, standard ? standard->threshold : FAB_DEFAULT_THRESHOLD,
                         &saliency->map, saliency->cloth);
     else if (recipe && recipe->specks->len > 0)

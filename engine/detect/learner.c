@@ -51,7 +51,7 @@ static void keep_view(FabLearner *learner, const FabFeatures *features)
     if (slot >= MOST_VIEWS)
         return;
     g_autoptr(FabSaliency) saliency = fab_saliency_new(features, learner->pool);
-    fab_saliency_paint(saliency, features, &learner->fit, &learner->scratch, NULL);
+    fab_saliency_paint(saliency, features, &learner->fit, TRUE, &learner->scratch, NULL);
     g_free(learner->views[slot].values);
     learner->views[slot] =
         fab_dust_view(&saliency->map, saliency->cloth, features->width, features->height);

@@ -12,6 +12,10 @@
 #define MOST_GAIN 2.3F
 #define MOST_RAISED 6.0F /* of a block's saliency */
 
+/* Blocks from the rim within which no line is raised, and over which that then fades. */
+#define RIM 6
+#define RIM_FADE 8.0F
+
 enum {
     DOWN,
     ACROSS,
@@ -21,6 +25,7 @@ enum {
 /* Each row of `steps` is one step along all the lines of a way. */
 typedef struct {
     const FabMap *map;
+    int sides[WAYS]; /* blocks from rim to rim, or 0 */
     FabMap steps[WAYS], gains[WAYS];
 } Job;
 
@@ -83,9 +88,17 @@ static void find_gains(gpointer data, int way, int worker)
             row[x] += rows[y % 2][x];
     }
     const float scale = 1 / (OVER_USUAL * fab_quantile(gains->values, count, USUAL_SHARE) + 1e-3F);
-    for (int i = 0; i < count; i++) {
-        float gain = MAX(fab_square(gains->values[i] * scale), 1);
-        gains->values[i] = MIN(gain, MOST_GAIN);
+    float *shares = rows[0];
+    for (int x = 0; x < width; x++) {
+        const float depth = (float)MIN(x, job->sides[way] - 1 - x);
+        shares[x] = job->sides[way] ? CLAMP((depth - RIM) / RIM_FADE, 0, 1) : 1;
+    }
+    for (int y = 0; y < gains->height; y++) {
+        float *row = fab_map_row(gains, y);
+        for (int x = 0; x < width; x++) {
+            const float gain = MAX(fab_square(row[x] * scale), 1);
+            row[x] = 1 + shares[x] * (MIN(gain, MOST_GAIN) - 1);
+        }
     }
 }
 
@@ -106,11 +119,11 @@ static void raise_rows(gpointer data, int step, int worker)
     }
 }
 
-void fab_lines_raise(const FabMap *map, FabScratch *scratch, FabWorkers *workers)
+void fab_lines_raise(const FabMap *map, FabBox rim, FabScratch *scratch, FabWorkers *workers)
 {
     const gsize count = (gsize)map->width * map->height / STEP;
     float *memory = fab_scratch_floats(scratch, 2 * WAYS * count);
-    Job job = {map};
+    Job job = {map, {fab_divide_up(rim.width, FAB_BLOCK), fab_divide_up(rim.height, FAB_BLOCK)}};
 
     for (int way = 0; way < WAYS; way++) {
         FabMap shape = way == DOWN ? (FabMap){map->width, map->height / STEP}

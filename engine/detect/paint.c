@@ -67,7 +67,7 @@ static void smooth_rows(gpointer data, int task, int worker)
 }
 
 void fab_saliency_paint(FabSaliency *saliency, const FabFeatures *features, const FabFit *fit,
-                        FabScratch *scratch, FabWorkers *workers)
+                        gboolean rim_is_learnt, FabScratch *scratch, FabWorkers *workers)
 {
     const FabMap out = saliency->map;
     const gsize area = (gsize)out.width * out.height;
@@ -81,6 +81,7 @@ void fab_saliency_paint(FabSaliency *saliency, const FabFeatures *features, cons
     fab_workers_run(workers, out.height / ROWS_A_TASK, fuse_rows, &job);
     fab_workers_run(workers, out.height / ROWS_A_TASK, smooth_rows, &job);
     fab_rim_excuse(&out, saliency->cloth);
-    fab_lines_raise(&out, scratch, workers);
+    /* The network's padding and the lens leave faint lines along the rim. */
+    fab_lines_raise(&out, rim_is_learnt ? (FabBox){0} : saliency->cloth, scratch, workers);
     fab_saliency_excuse_selvedges(saliency, &features->cells);
 }

@@ -20,9 +20,10 @@ struct FabSaliency {
 /* With an unfilled map, if the frame is inspected. */
 FabSaliency *fab_saliency_new(const FabFeatures *features, FabPool *pool);
 
-/* Fills the map from the sparse part of each block (eq. 14 and 15). Sound cloth is near 1. */
+/* Fills the map from the sparse part of each block (eq. 14 and 15). Sound cloth is near 1.
+ * `rim_is_learnt` if a recipe's dust will excuse what is fixed in the picture. */
 void fab_saliency_paint(FabSaliency *saliency, const FabFeatures *features, const FabFit *fit,
-                        FabScratch *scratch, FabWorkers *workers);
+                        gboolean rim_is_learnt, FabScratch *scratch, FabWorkers *workers);
 
 /* The same for the paper's own decomposition of one frame's raw features. */
 gboolean fab_saliency_paint_raw(FabSaliency *saliency, const FabFeatures *features,

@@ -20,7 +20,7 @@ static void raise_lines(FabMap map, int threads)
 {
     g_auto(FabScratch) scratch = {0};
     g_autoptr(FabWorkers) workers = fab_workers_get(threads);
-    fab_lines_raise(&map, &scratch, workers);
+    fab_lines_raise(&map, (FabBox){0, 0, 4 * map.width, 4 * map.height}, &scratch, workers);
 }
 
 START_TEST(a_line_is_raised_and_a_speck_is_not)
@@ -36,7 +36,20 @@ START_TEST(a_line_is_raised_and_a_speck_is_not)
     raise_lines((FabMap){WIDTH, HEIGHT, values}, 1);
 
     ck_assert_float_gt(values[(20 + (int)(slope * 102)) * WIDTH + 102], 5);
+
     ck_assert_float_lt(values[100 * WIDTH + 50], 3.3F);
+}
+END_TEST
+
+START_TEST(a_line_along_the_rim_is_left_as_it_is)
+{
+    float values[AREA];
+
+    fill_plainly(values, 0);
+    for (int x = 0; x < WIDTH; x++)
+        values[2 * WIDTH + x] = values[3 * WIDTH + x] = 3;
+    raise_lines((FabMap){WIDTH, HEIGHT, values}, 1);
+    ck_assert_float_lt(values[2 * WIDTH + 102], 3.3F);
 }
 END_TEST
 
@@ -59,5 +72,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_line_is_raised_and_a_speck_is_not, 0, 3);
+    tcase_add_test(tests, a_line_along_the_rim_is_left_as_it_is);
     tcase_add_loop_test(tests, warp_and_weft_are_treated_alike, 0, 4);
 }
