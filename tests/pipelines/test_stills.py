@@ -17,7 +17,7 @@ def test_tells_flawed_from_clean(cloth: Path, recipe: Path, out: Path, learnt: b
     fresh, flawed = frames(out)
     assert (fresh["frame"], fresh["file"]) == (0, str(cloth / "fresh.png"))
     assert fresh["inspected"] and flawed["score"] > 5 * fresh["score"] and finds_flaw(flawed)
-    # With no recipe, this camera's darkest corner gives a faint false report.
+    # With no recipe, the lamp's hot spot in a corner gives a faint false report.
     if learnt:
         assert fresh["score"] < 1 and fresh["defects"] == []
 
