@@ -1,9 +1,11 @@
 /* GThreadPool sleeps between jobs, and a frame is some twenty loops of well under a millisecond
  * each. These threads stay awake for a moment after each loop instead. Each starts on the same part
  * of every loop, so that the rows it reads are mostly those that it wrote. */
+#define _GNU_SOURCE /* affinity */
 #include "workers.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 #define AWAKE_MICROSECONDS 1000
@@ -29,6 +31,7 @@ struct FabWorkers {
     FabTask run;
     gpointer data;
     atomic_int unfinished;
+    int callers_core;
 
     /* Under teams_lock. */
     int users;
@@ -119,6 +122,7 @@ static FabWorkers *start_team(int count)
     workers->count = count;
     workers->members = g_aligned_alloc0(count, sizeof(Worker), _Alignof(Worker));
     workers->caller = pthread_self();
+    workers->callers_core = -1;
     pthread_mutex_init(&workers->lock, NULL);
     pthread_cond_init(&workers->changed, NULL);
     for (int i = 1; i < count; i++)
@@ -192,6 +196,22 @@ int fab_workers_count(const FabWorkers *workers)
     return workers ? workers->count : 1;
 }
 
+/* Linux often wakes a thread on its waker's core, and then takes seconds to part the two. So the
+ * others may run wherever the caller may, but where it is. */
+static void keep_apart(FabWorkers *workers)
+{
+    const int core = sched_getcpu();
+    cpu_set_t cores;
+
+    if (core == workers->callers_core || sched_getaffinity(0, sizeof cores, &cores) != 0)
+        return;
+    workers->callers_core = core;
+    if (CPU_COUNT(&cores) >= workers->count)
+        CPU_CLR(core, &cores);
+    for (int i = 1; i < workers->count; i++)
+        pthread_setaffinity_np(workers->members[i].thread, sizeof cores, &cores);
+}
+
 void fab_workers_run(FabWorkers *workers, int tasks, FabTask run, gpointer data)
 {
     if (fab_workers_count(workers) == 1 || tasks <= 1) {
@@ -199,6 +219,7 @@ void fab_workers_run(FabWorkers *workers, int tasks, FabTask run, gpointer data)
             run(data, task, 0);
         return;
     }
+    keep_apart(workers);
     workers->run = run;
     workers->data = data;
     workers->unfinished = tasks;
