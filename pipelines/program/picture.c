@@ -92,7 +92,7 @@ static gboolean check_header(VipsImage *file, GError **error)
 static FabPicture *decode(VipsImage *file)
 {
     UNREFFED VipsImage *rgb = NULL;
-    if ((file->Type == VIPS_INTERPRETATION_CMYK || file->Coding == VIPS_CODING_LABQ) &&
+    if (file->Type == VIPS_INTERPRETATION_CMYK &&
         vips_colourspace(file, &rgb, VIPS_INTERPRETATION_sRGB, NULL) != 0)
         return NULL;
     VipsImage *source = rgb ? rgb : file;
