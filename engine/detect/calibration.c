@@ -53,10 +53,8 @@ FabTail fab_gauge_measure(FabGauge *gauge, const FabMap *map)
     const FabMap tiles = tile_peaks(map, &gauge->tiles);
     const int count = tiles.width * tiles.height;
     const float least = MARK * MAX(fab_quantile(tiles.values, count, 0.5F), 1);
-    FabTail tail = {0};
+    FabTail tail = {fab_map_peak(&tiles)};
 
-    for (int i = 0; i < count; i++)
-        tail.peak = MAX(tail.peak, tiles.values[i]);
     fab_regions_find(&gauge->marks, &tiles, least, least, G_MAXINT);
     tail.second =
         gauge->marks.list->len > 1 ? g_array_index(gauge->marks.list, FabRegion, 1).peak : least;

@@ -108,6 +108,14 @@ static const FabStandard *choose_standard(FabDecomposer *decomposer, const FabFe
     return NULL;
 }
 
+static gboolean is_learning(const FabDecomposer *decomposer, FabNotice notices)
+{
+    const Learnt *learnt = &decomposer->learnt;
+
+    return learnt->standard.frames < LEARNT_FRAMES && learnt->strange_frames == 0 &&
+           (!decomposer->recipe || notices & FAB_NOTICE_ARTICLE);
+}
+
 static void learn(Learnt *learnt, const FabFit *fit, FabShade shade, FabTail tail)
 {
     FabStandard *standard = &learnt->standard;
@@ -133,7 +141,9 @@ static FabTail score(FabDecomposer *decomposer, const FabFeatures *features,
                         &saliency->map, saliency->cloth);
     else if (recipe && recipe->specks->len > 0)
         *notices |= FAB_NOTICE_SIZE;
-    const FabTail tail = fab_gauge_measure(&decomposer->gauge, &saliency->map);
+    const FabTail tail = !standard || is_learning(decomposer, *notices)
+                             ? fab_gauge_measure(&decomposer->gauge, &saliency->map)
+                             : (FabTail){fab_map_peak(&saliency->map)};
     const float threshold =
         fab_threshold_for_frame(tail, standard ? standard->threshold : 0, history);
     if ((*notices ^ decomposer->standing) & FAB_NOTICE_ARTICLE)
@@ -148,7 +158,6 @@ static FabTail score(FabDecomposer *decomposer, const FabFeatures *features,
 static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features,
                       const FabDecomposerSettings *settings, FabSaliency *saliency, GError **error)
 {
-    Learnt *learnt = &decomposer->learnt;
     FabNotice notices = 0;
     const FabStandard *standard = choose_standard(decomposer, features, &notices);
 
@@ -164,9 +173,8 @@ static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features,
                              decomposer->standing);
     saliency->notices = notices & ~decomposer->standing;
     decomposer->standing = notices;
-    if (learnt->standard.frames < LEARNT_FRAMES && learnt->strange_frames == 0 &&
-        (!decomposer->recipe || notices & FAB_NOTICE_ARTICLE))
-        learn(learnt, &decomposer->fit, features->shade, tail);
+    if (is_learning(decomposer, notices))
+        learn(&decomposer->learnt, &decomposer->fit, features->shade, tail);
     return TRUE;
 }
 
@@ -178,8 +186,7 @@ static gboolean judge_raw(FabDecomposer *decomposer, const FabFeatures *features
         return FALSE;
     if (saliency->verdict == FAB_VERDICT_INSPECTED) {
         saliency->scale = 1 / FAB_DEFAULT_THRESHOLD;
-        saliency->peak =
-            fab_gauge_measure(&decomposer->gauge, &saliency->map).peak * saliency->scale;
+        saliency->peak = fab_map_peak(&saliency->map) * saliency->scale;
     }
     return TRUE;
 }

@@ -22,7 +22,9 @@ static void bowl_terms(const FabCells *cells, int column, int row, float terms[T
 {
     float x = (2 * column + 1 - cells->columns) / MAX(cells->columns, LEAST_BOWL_CELLS);
     float y = (2 * row + 1 - cells->rows) / MAX(cells->rows, LEAST_BOWL_CELLS);
-    memcpy(terms, (float[TERMS]){1, x, y, x * x, x * y, y * y}, sizeof(float[TERMS]));
+    const float values[TERMS] = {1, x, y, x * x, x * y, y * y};
+    for (int k = 0; k < TERMS; k++)
+        terms[k] = values[k];
 }
 
 static float bowl_at(const double bowl[TERMS], const float terms[TERMS])
@@ -51,13 +53,16 @@ static void fit_bowl(const FabCells *cells, float level, double bowl[TERMS])
         for (int i = 0; i < count; i++)
             misfits[i] = fab_square(shades[i] - bowl_at(bowl, terms[i]));
         float usual = fab_quantile(misfits, count, 0.4F);
-        for (int i = 0; i < count; i++)
-            for (int j = 0; j < TERMS; j++) {
-                float weighted = trust(misfits[i], usual) * terms[i][j];
+        for (int i = 0; i < count; i++) {
+            const float believed = trust(misfits[i], usual);
+            _Pragma("GCC unroll 6") for (int j = 0; j < TERMS; j++)
+            {
+                float weighted = believed * terms[i][j];
                 fitted[j] += weighted * shades[i];
-                for (int k = 0; k < TERMS; k++)
+                for (int k = j; k < TERMS; k++)
                     normal[j][k] += weighted * terms[i][k];
             }
+        }
         for (int j = 0; j < TERMS; j++)
             normal[j][j] += 5e-4 * count;
         if (LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', TERMS, 1, *normal, TERMS, fitted, TERMS) == 0)
@@ -93,6 +98,20 @@ static void blur(float *map, int columns, int rows, float *spare)
     }
 }
 
+static void light_row(FabCells cells, int row, float level, const double bowl[TERMS],
+                      float *restrict light, float *restrict shade, float *restrict cloth)
+{
+    const FabCell *cell = fab_cell(&cells, 0, row);
+
+    for (int column = 0; column < cells.columns; column++) {
+        float terms[TERMS];
+        bowl_terms(&cells, column, row, terms);
+        light[column] = level * MAX(1 + bowl_at(bowl, terms), 0.1F);
+        shade[column] = cell[column].level / light[column] - 1;
+        cloth[column] = (float)cell[column].cloth;
+    }
+}
+
 const float *fab_light_estimate(const FabCells *cells, float level, FabScratch *scratch)
 {
     const int columns = cells->columns, count = columns * cells->rows;
@@ -103,16 +122,10 @@ const float *fab_light_estimate(const FabCells *cells, float level, FabScratch *
     double bowl[TERMS] = {0};
 
     fit_bowl(cells, level, bowl);
-    for (int row = 0, i = 0; row < cells->rows; row++)
-        for (int column = 0; column < columns; column++, i++) {
-            const FabCell *cell = fab_cell(cells, column, row);
-            float terms[TERMS];
-            bowl_terms(cells, column, row, terms);
-            light[i] = level * MAX(1 + bowl_at(bowl, terms), 0.1F);
-            shade[i] = cell->level / light[i] - 1;
-            cloth[i] = (float)cell->cloth;
-            ripple[i] = 0;
-        }
+    for (int row = 0; row < cells->rows; row++)
+        light_row(*cells, row, level, bowl, light + row * columns, shade + row * columns,
+                  cloth + row * columns);
+    memset(ripple, 0, sizeof(float) * count);
 
     /* Uneven lamps and folds: what is left, averaged widely over the cells that are believed. */
     const float least_weight = 0.01F * powf(2 * RIPPLE_RADIUS + 1, 4);

@@ -30,4 +30,13 @@ static void smooth(const FabMap *map, int y, float *restrict out)
 #undef COLUMN
 }
 
-const FabMapRows FAB_CPU_NAME(fab_map_rows) = {fuse, smooth};
+static float highest(const float *values, gsize count)
+{
+    float peak = 0;
+#pragma omp simd reduction(max : peak)
+    for (gsize i = 0; i < count; i++)
+        peak = MAX(peak, values[i]);
+    return peak;
+}
+
+const FabMapRows FAB_CPU_NAME(fab_map_rows) = {fuse, smooth, highest};

@@ -237,6 +237,10 @@ START_TEST(maps_are_fused_and_smoothed)
         g_autofree float *out = g_new(float, 2 * width);
         const FabMap coarse = {width, height, few}, fine = {2 * width, 2 * height, many};
 
+        float peak = 0;
+        for (int i = 0; i < fine.width * fine.height; i++)
+            peak = fmaxf(peak, many[i]);
+        assert_near(fab_map_peak(&fine), peak, 0);
         for (int y = 0; y < fine.height; y++) {
             FAB_CPU_PICK(fab_map_rows)->fuse(&fine, &coarse, y, out);
             for (int x = 0; x < fine.width; x++) {
