@@ -1,13 +1,8 @@
-/**
- * SECTION:element-icaseparate
+/* icaseparate: separates the channels of one colour stream, or several streams in step, into
+ * independent components, and outputs the one in which a defect would stand out most.
  *
- * Separates the channels of one colour stream, or several streams in step, into independent
- * components, and outputs the one in which a defect would stand out most.
- *
- * |[
- * gst-launch-1.0 videotestsrc num-buffers=50 ! icaseparate side-by-side=true ! videoconvert \
- *     ! autovideosink
- * ]|
+ *   gst-launch-1.0 videotestsrc num-buffers=50 ! icaseparate side-by-side=true ! videoconvert \
+ *       ! autovideosink
  */
 #include "icaseparate.h"
 
@@ -92,9 +87,9 @@ static gboolean separate(GstIcaSeparate *self, const FabGathering *gathering,
     int chosen = settings.component == FAB_BEST_COMPONENT ? separation->best : settings.component;
     gssize bytes = GST_VIDEO_FRAME_COMP_PSTRIDE(out, 0);
     for (int tile = 0; tile < gathering->tiles; tile++) {
-        FabCanvas canvas = {GST_VIDEO_FRAME_COMP_DATA(out, 0) + tile * bytes * images[0].width,
-                            GST_VIDEO_FRAME_COMP_STRIDE(out, 0),
-                            bytes == 1 ? FAB_DEPTH_8 : FAB_DEPTH_16_LE};
+        FabIcaCanvas canvas = {GST_VIDEO_FRAME_COMP_DATA(out, 0) + tile * bytes * images[0].width,
+                               GST_VIDEO_FRAME_COMP_STRIDE(out, 0),
+                               bytes == 1 ? FAB_DEPTH_8 : FAB_DEPTH_16_LE};
         fab_separator_draw(self->separator, gathering->tiles > 1 ? tile : chosen, &canvas,
                            settings.threads);
     }

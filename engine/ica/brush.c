@@ -39,7 +39,7 @@ FabBrush fab_brush_for_component(const FabIcaSolution *solution, int component, 
 typedef struct {
     const FabBrush *brush;
     const FabMixture *mixture;
-    const FabCanvas *canvas;
+    const FabIcaCanvas *canvas;
 } Painting;
 
 static void paint_band(gpointer data, int band, int worker)
@@ -50,7 +50,7 @@ static void paint_band(gpointer data, int band, int worker)
                       MIN((band + 1) * BAND_ROWS, painting->mixture->height));
 }
 
-void fab_brush_paint(const FabBrush *brush, const FabMixture *mixture, const FabCanvas *canvas,
+void fab_brush_paint(const FabBrush *brush, const FabMixture *mixture, const FabIcaCanvas *canvas,
                      FabWorkers *workers)
 {
     Painting painting = {brush, mixture, canvas};

@@ -16,5 +16,5 @@ FabBrush fab_brush_for_brightness(const FabLevels *levels, int inputs);
 FabBrush fab_brush_for_component(const FabIcaSolution *solution, int component, double headroom,
                                  const FabIcaSignals *samples);
 
-void fab_brush_paint(const FabBrush *brush, const FabMixture *mixture, const FabCanvas *canvas,
+void fab_brush_paint(const FabBrush *brush, const FabMixture *mixture, const FabIcaCanvas *canvas,
                      FabWorkers *workers);

@@ -21,7 +21,7 @@ static void write_run(const float *restrict sum, int count, FabDepth depth, guin
     }
 }
 
-static void paint_rows(const FabMixture *mixture, const FabBrush *brush, const FabCanvas *canvas,
+static void paint_rows(const FabMixture *mixture, const FabBrush *brush, const FabIcaCanvas *canvas,
                        int top, int bottom)
 {
     gssize bytes = canvas->depth == FAB_DEPTH_8 ? 1 : 2;

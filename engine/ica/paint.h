@@ -5,7 +5,7 @@
 #include "brush.h"
 
 typedef struct {
-    void (*paint_rows)(const FabMixture *mixture, const FabBrush *brush, const FabCanvas *canvas,
+    void (*paint_rows)(const FabMixture *mixture, const FabBrush *brush, const FabIcaCanvas *canvas,
                        int top, int bottom);
 } FabPaint;
 

@@ -283,7 +283,7 @@ double fab_separator_kurtosis(const FabSeparator *self, int component)
     return fab_ica_kurtosis(&self->samples, unmixing->at[component]);
 }
 
-void fab_separator_draw(FabSeparator *self, int component, const FabCanvas *canvas, int threads)
+void fab_separator_draw(FabSeparator *self, int component, const FabIcaCanvas *canvas, int threads)
 {
     g_return_if_fail(self->mixture.count > 0 && component >= 0 && canvas->depth != FAB_DEPTH_16_BE);
 

@@ -34,7 +34,7 @@ typedef struct {
     guint8 *pixels;
     gssize stride;
     FabDepth depth; /* FAB_DEPTH_8 or FAB_DEPTH_16_LE */
-} FabCanvas;
+} FabIcaCanvas;
 
 /* One caller at a time. */
 typedef struct FabSeparator FabSeparator;
@@ -56,7 +56,7 @@ FAB_API double fab_separator_kurtosis(const FabSeparator *separator, int compone
 /* Draws a component of the last frame, whose images must still be there, about mid-grey. One that
  * does not exist is black, as is a dark frame. A flat frame's own brightness stands for `best`, so
  * that later stages see what is wrong with it. 0 threads means one for each core. */
-FAB_API void fab_separator_draw(FabSeparator *separator, int component, const FabCanvas *canvas,
+FAB_API void fab_separator_draw(FabSeparator *separator, int component, const FabIcaCanvas *canvas,
                                 int threads);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FabSeparator, fab_separator_free)

@@ -8,7 +8,7 @@
 #define LEVEL 8192 /* of average cloth, when a crop is stored in 16 bits */
 #define TRIES_FOR_A_DEFECT 100000
 
-gboolean fab_source_init(FabSource *source, const FabExample *example, GError **error)
+gboolean fab_original_init(FabOriginal *original, const FabExample *example, GError **error)
 {
     const FabImage *image = &example->image;
     g_auto(FabScratch) survey = {0};
@@ -21,15 +21,15 @@ gboolean fab_source_init(FabSource *source, const FabExample *example, GError **
         g_set_error_literal(error, FAB_ERROR, FAB_ERROR_INPUT, fab_verdict_describe(verdict));
         return FALSE;
     }
-    *source = (FabSource){example, cells.box, fab_cells_typical(&cells)};
+    *original = (FabOriginal){example, cells.box, fab_cells_typical(&cells)};
     return TRUE;
 }
 
 /* A flawed crop of a labelled picture holds a defect, however small it is. */
-static FabBox choose_box(const FabSource *source, gboolean flawed, FabRandom *random)
+static FabBox choose_box(const FabOriginal *original, gboolean flawed, FabRandom *random)
 {
-    const FabExample *example = source->example;
-    const FabBox cloth = source->cloth;
+    const FabExample *example = original->example;
+    const FabBox cloth = original->cloth;
     FabBox box = {0, 0, MIN(cloth.width, FAB_CROP), MIN(cloth.height, FAB_CROP)};
     int tries = example->mask && flawed ? TRIES_FOR_A_DEFECT : 1;
 
@@ -96,10 +96,10 @@ static void add_flaws(Patch *patch, FabCell typical, FabRandom *random)
                           (float *)patch->cover);
 }
 
-static void cut_crop(FabCrop *crop, const FabSource *source, gboolean flawed, FabRandom *random)
+static void cut_crop(FabCrop *crop, const FabOriginal *original, gboolean flawed, FabRandom *random)
 {
-    const FabExample *example = source->example;
-    const FabBox box = choose_box(source, flawed, random);
+    const FabExample *example = original->example;
+    const FabBox box = choose_box(original, flawed, random);
     g_autofree Patch *patch = g_new0(Patch, 1);
     float row[FAB_CROP];
 
@@ -108,13 +108,13 @@ static void cut_crop(FabCrop *crop, const FabSource *source, gboolean flawed, Fa
         fab_image_read_luma(&example->image, box.x, (int)from, box.width, row);
         for (int x = 0; x < FAB_CROP; x++) {
             int at = mirror(x, box.width);
-            patch->flawed[y][x] = patch->sound[y][x] = row[at] / source->typical.level;
+            patch->flawed[y][x] = patch->sound[y][x] = row[at] / original->typical.level;
             patch->cover[y][x] =
                 example->mask && example->mask[from * example->image.width + box.x + at] ? 1 : 0;
         }
     }
     if (flawed && !example->mask)
-        add_flaws(patch, source->typical, random);
+        add_flaws(patch, original->typical, random);
     for (int y = 0; y < FAB_CROP; y++)
         for (int x = 0; x < FAB_CROP; x++)
             patch->pixels[y][x] = GUINT16_TO_LE(MIN(patch->flawed[y][x] * LEVEL, G_MAXUINT16));
@@ -127,8 +127,8 @@ static void cut_crop(FabCrop *crop, const FabSource *source, gboolean flawed, Fa
     fab_crop_prepare(crop, &image, (const float *)patch->cover, FAB_CROP, random);
 }
 
-void fab_crop_cut(FabCrop pair[FAB_PAIR], const FabSource *source, FabRandom *random)
+void fab_crop_cut(FabCrop pair[FAB_PAIR], const FabOriginal *original, FabRandom *random)
 {
     for (int i = 0; i < FAB_PAIR; i++)
-        cut_crop(&pair[i], source, i == FAB_FLAWED, random);
+        cut_crop(&pair[i], original, i == FAB_FLAWED, random);
 }

@@ -8,9 +8,9 @@ typedef struct {
     const FabExample *example;
     FabBox cloth;
     FabCell typical;
-} FabSource;
+} FabOriginal;
 
 /* Finds the cloth in the picture. Fails with FAB_ERROR_INPUT if there is none to learn from. */
-gboolean fab_source_init(FabSource *source, const FabExample *example, GError **error);
+gboolean fab_original_init(FabOriginal *original, const FabExample *example, GError **error);
 
-void fab_crop_cut(FabCrop pair[FAB_PAIR], const FabSource *source, FabRandom *random);
+void fab_crop_cut(FabCrop pair[FAB_PAIR], const FabOriginal *original, FabRandom *random);

@@ -66,8 +66,8 @@ static void adopt_filters(const FabAutoencoder *coder, const FabLayer *layer, fl
     }
 }
 
-void fab_pretrain(const FabNetwork *network, const FabTrainSettings *settings, const FabFeed *feed,
-                  FabShard *shard, FabRandom *random, float *parameters)
+void fab_pretrain(const FabNetwork *network, const FabTrainSettings *settings,
+                  const FabSupply *supply, FabShard *shard, FabRandom *random, float *parameters)
 {
     const FabPass pass = {network, parameters, .normalise = TRUE};
     int done = 0, steps = 0;
@@ -81,7 +81,7 @@ void fab_pretrain(const FabNetwork *network, const FabTrainSettings *settings, c
         int size = fab_round_up(layer->fan_in, FAB_PRODUCT_COLUMNS);
         g_autofree float *patches = g_new0(float, BATCHES *BATCH *size);
         for (int batch = 0; batch < BATCHES; batch++) {
-            fab_feed_draw(feed, random, shard->crops, FAB_SHARD_CROPS);
+            fab_supply_draw(supply, random, shard->crops, FAB_SHARD_CROPS);
             fab_shard_forward(shard, &pass, i, random);
             cut_patches(shard, layer, random, size, patches + batch * BATCH * size);
         }

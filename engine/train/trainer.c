@@ -28,7 +28,7 @@ FabTrainSettings fab_train_fine_tuning_defaults(FabModel *start)
 
 typedef struct {
     const FabTrainSettings *settings;
-    const FabFeed *feed;
+    const FabSupply *supply;
     FabPass pass;
     int step, shard_count;
     GPtrArray *shards; /* one for each thread */
@@ -59,7 +59,7 @@ static void learn_shard(gpointer data, int task, int worker)
                                          (guint64)training->step * training->shard_count + task);
     float *gradient = training->gradients + (gsize)task * training->pass.network->parameter_count;
 
-    fab_feed_draw(training->feed, &random, shard->crops, FAB_SHARD_CROPS);
+    fab_supply_draw(training->supply, &random, shard->crops, FAB_SHARD_CROPS);
     training->losses[task] = fab_shard_learn(shard, &training->pass, &random, gradient);
     if (task == 0 && training->pass.normalise)
         remember_statistics(training, &shard->statistics);
@@ -100,8 +100,8 @@ FabModel *fab_train(const FabTrainSettings *settings, GError **error)
     if (!check_settings(settings, error))
         return NULL;
     g_autoptr(FabWorkers) workers = fab_workers_get(settings->threads);
-    g_autoptr(FabFeed) feed = fab_feed_new(settings, workers, error);
-    if (!feed)
+    g_autoptr(FabSupply) supply = fab_supply_new(settings, workers, error);
+    if (!supply)
         return NULL;
 
     const FabNetwork network = settings->start ? settings->start->network : fab_network_default();
@@ -114,7 +114,7 @@ FabModel *fab_train(const FabTrainSettings *settings, GError **error)
     g_autoptr(GPtrArray) shards = g_ptr_array_new_with_free_func((GDestroyNotify)fab_shard_free);
     g_auto(FabDescent) descent = fab_descent_new(settings, count);
     Training training = {settings,
-                         feed,
+                         supply,
                          {&network, parameters, !settings->start, (float)settings->dropout},
                          0,
                          shard_count,
@@ -130,7 +130,7 @@ FabModel *fab_train(const FabTrainSettings *settings, GError **error)
     } else {
         FabRandom random = fab_random_stream((guint64)STREAM_START << 32 | settings->seed, 0);
         fab_initialise(&network, &random, parameters);
-        fab_pretrain(&network, settings, feed, shards->pdata[0], &random, parameters);
+        fab_pretrain(&network, settings, supply, shards->pdata[0], &random, parameters);
     }
 
     for (; training.step < settings->steps; training.step++) {
@@ -145,7 +145,7 @@ FabModel *fab_train(const FabTrainSettings *settings, GError **error)
             fab_descent_forget(&descent, count);
             training.pass.normalise = FALSE;
         }
-        fab_feed_renew(feed, shard_count * FAB_SHARD_CROPS / FAB_PAIR, workers);
+        fab_supply_renew(supply, shard_count * FAB_SHARD_CROPS / FAB_PAIR, workers);
         if (settings->progress)
             settings->progress(FAB_TRAIN_BACKPROPAGATION, training.step + 1, settings->steps, loss,
                                settings->progress_data);

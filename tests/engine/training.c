@@ -16,10 +16,10 @@ static double loss_of(const FabModel *model, const FabExample *example)
     g_autoptr(FabShard) shard = fab_shard_new(&model->network);
     g_autofree float *gradient = g_new(float, model->network.parameter_count);
     FabRandom random = fab_random_stream(17, 0);
-    FabSource source;
+    FabOriginal source;
     double loss = 0;
 
-    ck_assert(!example || fab_source_init(&source, example, NULL));
+    ck_assert(!example || fab_original_init(&source, example, NULL));
     for (int round = 0; round < 4; round++) {
         for (int crop = 0; crop < FAB_SHARD_CROPS; crop += FAB_PAIR)
             if (example)

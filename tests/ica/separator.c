@@ -35,7 +35,7 @@ static const FabSeparation *take(const FabImage *images, int count)
         fab_separator_update(separator, images, count, &settings, NULL);
     ck_assert_ptr_nonnull(separation);
     for (int i = 0; i < 3; i++)
-        fab_separator_draw(separator, i, &(FabCanvas){drawn[i], SIDE, FAB_DEPTH_8}, 1);
+        fab_separator_draw(separator, i, &(FabIcaCanvas){drawn[i], SIDE, FAB_DEPTH_8}, 1);
     return separation;
 }
 

@@ -11,7 +11,7 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 sys.path += [str(TESTS / "pipelines"), str(TESTS / "benchmarks")]
 
-from launches import SINK, STAGES, Clip, chain, execute, time_frames  # noqa: E402
+from launches import SINK, STAGES, Case, Clip, execute, time_frames  # noqa: E402
 from logs import defect, write_log  # noqa: E402
 from trials import CAMERAS, Trial, procedural_roll, real_roll  # noqa: E402
 from truth import Outcome  # noqa: E402
@@ -76,10 +76,8 @@ def cost(options: argparse.Namespace) -> None:
     row("Frame", "Tracker, ms a frame", "Share of the chain")
     for width, height in (256, 256), (640, 480), (4096, 256), (1920, 1080):
         frames = min(600, 200_000_000 // (width * height))
-        line = f"{chain()} ! defecttracker ! {SINK}"
-        waits = time_frames(
-            Moving(options.work, width, height, "GRAY8"), line, frames, 1, True
-        ).waits
+        case = Case(Moving(options.work, width, height, "GRAY8"), after=f"defecttracker ! {SINK}")
+        waits = time_frames(case, frames, trace=True).waits
         tracker = sum(waits["defecttracker"])
         whole = tracker + sum(sum(waits[name]) for name in STAGES)
         row(f"{width}x{height}", f"{1000 * tracker / frames:.2f}", f"{tracker / whole:.1%}")

@@ -212,7 +212,7 @@ static void draw_components(Job *job, FabSeparator *separator, int count)
     for (int i = 0; i < count; i++) {
         FabPicture *out = job->components[i] =
             fab_picture_new(first->width, first->height, 1, depth);
-        FabCanvas canvas = {out->pixels, out->image.channels[0].row_stride, depth};
+        FabIcaCanvas canvas = {out->pixels, out->image.channels[0].row_stride, depth};
         fab_separator_draw(separator, i, &canvas, 0);
     }
 }
