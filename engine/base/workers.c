@@ -148,14 +148,20 @@ static gboolean suits(const FabWorkers *workers, int count)
     return workers && workers->count == count && pthread_equal(workers->caller, pthread_self());
 }
 
-static int resolve(int threads)
+/* Debian 12's GLib counts the cores that taskset or a container forbids too. */
+int fab_threads_resolve(int threads)
 {
-    return threads > 0 ? threads : (int)g_get_num_processors();
+    cpu_set_t cores;
+
+    if (threads > 0)
+        return threads;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
+                                                           : (int)g_get_num_processors();
 }
 
 FabWorkers *fab_workers_get(int threads)
 {
-    const int count = resolve(threads);
+    const int count = fab_threads_resolve(threads);
 
     pthread_mutex_lock(&teams_lock);
     GSList *team = teams;
@@ -184,7 +190,7 @@ void fab_workers_release(FabWorkers *workers)
 
 FabWorkers *fab_workers_ensure(FabWorkers **workers, int threads)
 {
-    if (!suits(*workers, resolve(threads))) {
+    if (!suits(*workers, fab_threads_resolve(threads))) {
         fab_workers_release(*workers);
         *workers = fab_workers_get(threads);
     }

@@ -2,7 +2,7 @@
  * threads have their own, so pipelines never wait for each other. */
 #pragma once
 
-#include <glib.h>
+#include "api.h"
 
 typedef struct FabWorkers FabWorkers;
 
@@ -10,7 +10,10 @@ typedef struct FabWorkers FabWorkers;
  */
 typedef void (*FabTask)(gpointer data, int task, int worker);
 
-/* The calling thread's team, of which it is one. 0 threads means one for each core. Only that
+/* 0 threads means one for each core that the caller may run on. */
+FAB_API int fab_threads_resolve(int threads);
+
+/* The calling thread's team, of which it is one. Only that
  * thread may run loops on the team, and any may release it. */
 FabWorkers *fab_workers_get(int threads);
 void fab_workers_release(FabWorkers *workers);

@@ -1,5 +1,7 @@
 #include "lanes.h"
 
+#include "engine/base/workers.h"
+
 typedef struct {
     guint items;
     FabLaneWork work;
@@ -15,8 +17,7 @@ typedef struct {
 
 FabLanes fab_lanes_plan(int threads, guint items)
 {
-    if (threads == 0)
-        threads = (int)g_get_num_processors();
+    threads = fab_threads_resolve(threads);
     int count = MIN(threads, (int)CLAMP(items, 1, FAB_MAX_LANES));
     return (FabLanes){count, threads / count};
 }

@@ -1,4 +1,7 @@
+#define _GNU_SOURCE /* affinity */
 #include "suite.h"
+
+#include <sched.h>
 
 #include "engine/base/workers.h"
 
@@ -48,8 +51,21 @@ START_TEST(a_team_is_shared_within_one_thread)
 }
 END_TEST
 
+START_TEST(only_the_allowed_cores_count)
+{
+    cpu_set_t one;
+
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
+    ck_assert_int_eq(fab_threads_resolve(0), 1);
+    ck_assert_int_eq(fab_threads_resolve(THREADS), THREADS);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, only_the_allowed_cores_count);
     tcase_add_test(tests, a_team_is_shared_within_one_thread);
     tcase_add_test(tests, every_task_runs_once);
 }
