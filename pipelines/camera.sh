@@ -63,8 +63,7 @@ choose_output() {
     done
     [[ ! $newest =~ -([0-9]+)\.mkv$ ]] || index=$((10#${BASH_REMATCH[1]} + 1))
 
-    # Not splitmuxsink, which now and then hangs at the end of a stream. Not async, or a camera that
-    # fails early can keep the sink paused.
+    # Not async, or a camera that fails early can keep the sink paused: see also `decode`.
     output=('video/x-raw,format=I420' ! jpegenc quality=80 ! matroskamux)
     if ((megabytes)); then
         output+=(streamable=true max-cluster-duration=1 ! multifilesink name=output async=false

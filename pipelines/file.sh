@@ -7,4 +7,4 @@ set -euo pipefail
 . "$(dirname "$(readlink -f "$0")")/camera.sh"
 parse_arguments "$@"
 
-inspect_file filesrc "$(property location "$input")" ! decodebin ! 'video/x-raw'
+inspect_file filesrc "$(property location "$input")" ! "${decode[@]}" ! 'video/x-raw'

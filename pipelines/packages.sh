@@ -44,3 +44,9 @@ build_in() {
     configure_in "$@"
     ninja -C "$1"
 }
+
+# meson_test ARGUMENT...: as a batch job, in which a woken thread does not push its waker aside. That
+# keeps the tests' launch lines clear of the fault in GStreamer that common.sh describes.
+meson_test() {
+    chrt --batch 0 meson test "$@"
+}

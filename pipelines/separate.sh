@@ -31,8 +31,8 @@ shift $((OPTIND - 1))
 sources=() settings=() count=0
 for word; do
     if [[ -f $word ]]; then
-        sources+=(filesrc "$(property location "$word")" ! decodebin ! 'video/x-raw' ! videoconvert
-            ! queue max-size-buffers=2 ! "ica.sink_$((count++))")
+        sources+=(filesrc "$(property location "$word")" ! "${decode[@]}" ! 'video/x-raw'
+            ! videoconvert ! queue max-size-buffers=2 ! "ica.sink_$((count++))")
     elif [[ $word =~ ^[a-z-]+= ]]; then
         settings+=("$(property "${word%%=*}" "${word#*=}")")
     else
@@ -44,7 +44,7 @@ done
 
 # JPEG frames in unbuffered Matroska are readable up to the last one, even after kill -9.
 output=('video/x-raw,format=I420' ! jpegenc quality=90 ! matroskamux
-    ! filesink buffer-mode=unbuffered "$(property location "$file")")
+    ! filesink async=false buffer-mode=unbuffered "$(property location "$file")")
 [[ ! $view ]] || output=(autovideosink)
 
 # An empty file would stand in the way of the next try.

@@ -17,4 +17,4 @@ grep -qs '^ID=ubuntu' /etc/os-release || test_packages+=(chromium chromium-drive
 
 install_packages "${build_packages[@]}" "${test_packages[@]}"
 build_in build -Dtests=enabled
-meson test -C build --print-errorlogs "$@"
+meson_test -C build --print-errorlogs "$@"

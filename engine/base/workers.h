@@ -13,8 +13,8 @@ typedef void (*FabTask)(gpointer data, int task, int worker);
 /* 0 threads means one for each core that the caller may run on. */
 FAB_API int fab_threads_resolve(int threads);
 
-/* The calling thread's team, of which it is one. Only that
- * thread may run loops on the team, and any may release it. */
+/* The calling thread's team, of which it is one. Only that thread may run loops on the team, and
+ * any may release it. */
 FabWorkers *fab_workers_get(int threads);
 void fab_workers_release(FabWorkers *workers);
 
