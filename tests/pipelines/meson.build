@@ -3,7 +3,7 @@ pipeline_env = environment({
   'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
   'PYTHONPATH': meson.current_source_dir(),
   'PYTHONDONTWRITEBYTECODE': '1',
-  # The tests' servers are on loopback, and libproxy crashes if a sanitizer is loaded late.
+  # The tests' servers are on loopback.
   'GIO_USE_PROXY_RESOLVER': 'dummy',
 })
 pipeline_env.prepend('PATH', meson.project_build_root() / 'pipelines/program')
