@@ -38,10 +38,10 @@ PARTS = [
     "cpus",
     "extras",
     "pipelines",
-    "live",
     "commands",
     "network",
     "anomalib",
+    "live",  # last: its trace swells this process, and a child's peak memory starts from that
 ]
 ROUNDS = 5
 USUAL_RATE = 150e6  # only to choose how many frames fill --seconds
