@@ -6,6 +6,11 @@ pipeline_env = environment({
   # The tests' servers are on loopback.
   'GIO_USE_PROXY_RESOLVER': 'dummy',
 })
+# gst-launch loads the sanitizer late, with our plugin. Unless libstdc++ is there first, plugins in
+# C++ then mix its `new` with the sanitizer's `delete`.
+if get_option('b_sanitize').contains('address')
+  pipeline_env.set('LD_PRELOAD', 'libstdc++.so.6')
+endif
 pipeline_env.prepend('PATH', meson.project_build_root() / 'pipelines/program')
 
 # The distribution's Python, since that is the one with GStreamer's bindings.
