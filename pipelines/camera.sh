@@ -63,7 +63,7 @@ choose_output() {
     done
     [[ ! $newest =~ -([0-9]+)\.mkv$ ]] || index=$((10#${BASH_REMATCH[1]} + 1))
 
-    # Not async, or a camera that fails early can keep the sink paused: see also `decode`.
+    # The sinks are not async, for the sake of `decode`.
     output=('video/x-raw,format=I420' ! jpegenc quality=80 ! matroskamux)
     if ((megabytes)); then
         output+=(streamable=true max-cluster-duration=1 ! multifilesink name=output async=false
@@ -97,8 +97,8 @@ launch() {
     done
     wait "$launcher" || status=$?
     launcher=''
-    # A camera that was not there leaves an empty one.
-    [[ ! $recording || -s $recording ]] || rm -f -- "$recording"
+    # A camera that was not there, or that failed at once, leaves one with no frame.
+    [[ ! -f $recording ]] || (($(stat -c %s -- "$recording") > 100)) || rm -f -- "$recording"
     return "$status"
 }
 

@@ -96,12 +96,14 @@ def test_reconnects_and_logs_the_gap(isolated: list[str], out: Path, kind: str, 
         background(*isolated, *command, stderr=subprocess.PIPE) as inspector,
     ):
         wait_until(lambda: logged(out) >= 5)
+        # Behind aravissrc, the muxer can be some frames late in starting.
+        wait_until(lambda: any(video.stat().st_size > 5000 for video in out.glob("*.mkv")))
         first.kill()
         (log,) = out.glob("*.jsonl")
         wait_until(lambda: "-lost" in log.read_text())
         before, gaps_before = logged(out), len(gaps(log))
         with camera(isolated, kind):
-            wait_until(lambda: logged(out) >= before + 5)
+            wait_until(lambda: logged(out) >= 2 * before + 5)
             inspector.send_signal(signal.SIGINT)
             errors = inspector.communicate()[1]
 
