@@ -50,7 +50,6 @@ static void place_blocks(FabFeatures *features, const FabTensor *input, gboolean
 
     for (int level = 0; level < FAB_LEVELS; level++) {
         fab_tensor_place(&features->levels[level], memory);
-
         features->sample.blocks[level] = memory + floats[level];
         memory += floats[level] + sampled[level];
     }

@@ -184,11 +184,11 @@ static GstSample *restamp(FabFeed *feed, GstSample *sample)
                                              : gst_util_get_timestamp();
         expect_frame(feed, gst_sample_get_caps(sample), 0);
         number_frame(feed, sample, buffer);
-    }
-    if (!feed->live && GST_CLOCK_TIME_IS_VALID(time))
+    } else if (GST_CLOCK_TIME_IS_VALID(time)) {
         feed->reached = gst_segment_to_stream_time(gst_sample_get_segment(sample), GST_FORMAT_TIME,
                                                    GST_BUFFER_PTS(buffer)) +
                         (GST_BUFFER_DURATION_IS_VALID(buffer) ? GST_BUFFER_DURATION(buffer) : 0);
+    }
     GST_BUFFER_PTS(buffer) = time;
     GST_BUFFER_DTS(buffer) = GST_CLOCK_TIME_NONE;
     return gst_sample_new(buffer, gst_sample_get_caps(sample), NULL, NULL);
