@@ -1,7 +1,7 @@
 /* The network sees brightness alone. This finds the stains that differ only in colour. */
 #pragma once
 
-#include "features.h"
+#include "features/features.h"
 
 #define FAB_TINT_BLOCK FAB_LEVEL_SCALE(FAB_COARSE)
 

@@ -1,8 +1,8 @@
-#include "calibration.h"
 #include "engine/base/error.h"
 #include "engine/base/numbers.h"
-#include "recipe-private.h"
-#include "saliency.h"
+#include "recipe/content.h"
+#include "saliency/saliency.h"
+#include "saliency/threshold.h"
 
 /* With no recipe, a stream's first frames make its standard. Nothing later changes it, so a defect
  * cannot be learnt away however slowly it grows; drift is met by each frame's own fit. */
@@ -182,7 +182,7 @@ static gboolean judge_raw(FabDecomposer *decomposer, const FabFeatures *features
                           const FabDecomposerSettings *settings, FabSaliency *saliency,
                           GError **error)
 {
-    if (!fab_saliency_paint_raw(saliency, features, settings, &decomposer->scratch, error))
+    if (!fab_saliency_by_paper(saliency, features, settings, &decomposer->scratch, error))
         return FALSE;
     if (saliency->verdict == FAB_VERDICT_INSPECTED) {
         saliency->scale = 1 / FAB_DEFAULT_THRESHOLD;

@@ -1,9 +1,9 @@
 #include "colour.h"
-#include "edges.h"
 #include "engine/base/error.h"
 #include "engine/base/numbers.h"
 #include "engine/network/forward.h"
-#include "flat-field.h"
+#include "features/flat-field.h"
+#include "frame/edges.h"
 
 struct FabExtractor {
     FabWorkers *workers;

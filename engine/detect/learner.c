@@ -1,11 +1,11 @@
 #include "learner.h"
 
-#include "calibration.h"
 #include "engine/base/error.h"
+#include "saliency/threshold.h"
 
 #include "engine/base/random.h"
-#include "recipe-private.h"
-#include "saliency.h"
+#include "recipe/content.h"
+#include "saliency/saliency.h"
 
 /* Past this many frames, a random choice of them sets the threshold and finds the dust. */
 #define MOST_VIEWS 64

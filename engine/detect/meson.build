@@ -1,7 +1,12 @@
-engine_sources += files('calibration.c', 'cells.c', 'colour.c', 'decomposer.c', 'dust.c', 'edges.c', 'exposure.c',
-  'extractor.c', 'features.c', 'fit.c', 'flat-field.c', 'learner.c', 'light.c', 'lines.c', 'outline.c',
-  'paint.c', 'paint-raw.c', 'recipe.c', 'regions.c', 'rim.c', 'saliency.c', 'segmenter.c', 'selvedge.c', 'shading.c', 'sharpen.c',
-  'standard.c', 'threshold.c', 'verdict.c')
-vector_sources += files('cell-rows.c', 'colour-rows.c', 'likeness.c', 'map-rows.c')
+engine_sources += files('decomposer.c', 'extractor.c', 'learner.c', 'regions.c', 'segmenter.c',
+  'verdict.c', 'colour.c',
+  'frame/cells.c', 'frame/edges.c', 'frame/exposure.c', 'frame/light.c',
+  'features/features.c', 'features/flat-field.c',
+  'saliency/dust.c', 'saliency/fit.c', 'saliency/lines.c', 'saliency/paper.c', 'saliency/rim.c',
+  'saliency/saliency.c', 'saliency/selvedge.c', 'saliency/shading.c', 'saliency/sparse.c',
+  'saliency/standard.c', 'saliency/threshold.c',
+  'segment/optimal.c', 'segment/outline.c', 'segment/refine.c',
+  'recipe/file.c')
+vector_sources += files('map-rows.c', 'colour-rows.c', 'frame/cell-rows.c', 'segment/copies.c')
 engine_headers += ['detect/decomposer.h', 'detect/extractor.h', 'detect/learner.h',
   'detect/recipe.h', 'detect/segmenter.h', 'detect/verdict.h']

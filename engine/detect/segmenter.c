@@ -1,5 +1,5 @@
-#include "outline.h"
-#include "threshold.h"
+#include "segment/optimal.h"
+#include "segment/outline.h"
 
 #include <math.h>
 
@@ -8,7 +8,7 @@
 #define LEAST_JOINING 2.0F /* saliency, however high the sensitivity: sound cloth has 1 */
 #define HIGHEST_OUTLINE 2  /* times the threshold, so that a defect keeps its fainter parts */
 #define SURROUNDING_BLOCKS 2
-#define MOST_SHARPENED 65536 /* pixels of a frame, strongest defects first */
+#define MOST_REFINED 65536 /* pixels of a frame, strongest defects first */
 
 struct FabSegmenter {
     FabRegions regions;
@@ -86,9 +86,8 @@ static void find_defects(FabSegmenter *segmenter, const FabSaliency *saliency,
     const float seed = stretched ? optimal_level(map, whole, NULL, 0) : 1 / scale;
     const float floor = stretched ? seed : MIN(seed, MAX(JOINING_SHARE * seed, LEAST_JOINING));
 
-    FabOutliner outliner = {
-        saliency,          regions,         image, stretched ? 0 : MOST_SHARPENED,
-        &segmenter->marks, &segmenter->work};
+    FabOutliner outliner = {saliency,          regions,         image, stretched ? 0 : MOST_REFINED,
+                            &segmenter->marks, &segmenter->work};
 
     fab_regions_find(regions, map, seed, floor, FAB_MAX_DEFECTS);
     findings->defects = g_new(FabDefect, regions->list->len);

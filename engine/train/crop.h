@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/base/random.h"
-#include "engine/detect/flat-field.h"
+#include "engine/detect/features/flat-field.h"
 #include "engine/network/layers.h"
 
 #define FAB_CROP 192

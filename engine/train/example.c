@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/numbers.h"
 #include "engine/cloth/scatter.h"
-#include "engine/detect/edges.h"
+#include "engine/detect/frame/edges.h"
 
 #define LEVEL 8192 /* of average cloth, when a crop is stored in 16 bits */
 #define TRIES_FOR_A_DEFECT 100000

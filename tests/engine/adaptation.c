@@ -3,7 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/random.h"
-#include "engine/detect/shading.h"
+#include "engine/detect/saliency/shading.h"
 
 /* More than a stream with no recipe takes to learn its standard. */
 #define LONG_RUN 80

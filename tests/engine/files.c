@@ -6,7 +6,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/store.h"
-#include "engine/detect/recipe-private.h"
+#include "engine/detect/recipe/content.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>

@@ -5,7 +5,7 @@
 #include "forge.h"
 #include "rig.h"
 
-#include "engine/detect/features.h"
+#include "engine/detect/features/features.h"
 
 #define SIDE 128
 

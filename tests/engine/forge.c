@@ -1,7 +1,7 @@
 #include "forge.h"
 
 #include "engine/base/random.h"
-#include "engine/detect/recipe-private.h"
+#include "engine/detect/recipe/content.h"
 #include "rig.h"
 
 #define DIGEST_BYTES 32

@@ -1,7 +1,7 @@
 /* The raising of faint lines. */
 #include "compare.h"
 
-#include "engine/detect/lines.h"
+#include "engine/detect/saliency/lines.h"
 
 enum {
     WIDTH = 200,

@@ -4,7 +4,7 @@
 #include "engine/base/image-rows.h"
 #include "engine/base/numbers.h"
 #include "engine/detect/colour.h"
-#include "engine/detect/likeness.h"
+#include "engine/detect/segment/copies.h"
 
 #define TRIALS 30
 
@@ -266,7 +266,7 @@ START_TEST(likeness_recovers_what_was_added_to_a_pattern)
         const FabBox tile = {number % 3 * (width - side) / 2, number % 4 * (90 - side) / 3, side,
                              side};
         g_autofree float *motif = random_floats(&random, repeat * repeat);
-        g_autofree float *luma = g_new0(float, area + FAB_LIKENESS_SLACK);
+        g_autofree float *luma = g_new0(float, area + FAB_COPIES_SLACK);
         g_autofree float *added = g_new0(float, area);
         g_autofree float *differences = g_new0(float, area);
         g_autofree guint8 *suspect = g_new0(guint8, area);
@@ -278,7 +278,7 @@ START_TEST(likeness_recovers_what_was_added_to_a_pattern)
         }
         for (int at = 0; at < area; at++)
             luma[at] = motif[at / width % repeat * repeat + at % width % repeat] + added[at];
-        ck_assert(FAB_CPU_PICK(fab_likeness_kernel)
+        ck_assert(FAB_CPU_PICK(fab_copies_kernel)
                       ->compare(&(FabWindow){width, 90, luma, suspect}, tile, differences));
         for (int at = 0; at < area; at++)
             assert_near(differences[at], added[at], 1e-5);

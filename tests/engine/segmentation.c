@@ -2,7 +2,7 @@
 #include "compare.h"
 
 #include "engine/detect/regions.h"
-#include "engine/detect/threshold.h"
+#include "engine/detect/segment/optimal.h"
 
 START_TEST(threshold_lies_midway_between_the_classes)
 {

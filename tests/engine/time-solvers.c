@@ -6,7 +6,7 @@
 #include "problem.h"
 
 #include "engine/detect/decomposer.h"
-#include "engine/detect/paint-raw.h"
+#include "engine/detect/saliency/paper.h"
 #include "engine/lowrank/alm.h"
 
 #include <cblas.h>

@@ -1,7 +1,7 @@
 #include "lines.h"
 
 #include "engine/base/numbers.h"
-#include "features.h"
+#include "engine/detect/features/features.h"
 
 #define STEP 4            /* values along a line, for each one that it may stray */
 #define MOST_COUNTED 4.0F /* so that a speck makes no line */

@@ -1,6 +1,6 @@
 #include "outline.h"
 
-#include "sharpen.h"
+#include "refine.h"
 
 #define SURROUNDINGS 8 /* pixels */
 
@@ -103,9 +103,9 @@ gboolean fab_outline(FabOutliner *outliner, const FabRegion *region, float level
     mark(outliner, region->label, level, box, marks);
     if (!memchr(marks, 255, area))
         return FALSE;
-    if (area <= outliner->to_sharpen) {
-        outliner->to_sharpen -= area;
-        fab_sharpen(outliner->image, cloth, box, marks, outliner->work);
+    if (area <= outliner->to_refine) {
+        outliner->to_refine -= area;
+        fab_refine_outline(outliner->image, cloth, box, marks, outliner->work);
     }
     if (!memchr(marks, 255, area))
         return FALSE;

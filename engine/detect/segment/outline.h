@@ -1,16 +1,16 @@
 /* From a region of blocks to a defect in pixels. */
 #pragma once
 
-#include "regions.h"
-#include "saliency.h"
-#include "segmenter.h"
+#include "engine/detect/regions.h"
+#include "engine/detect/saliency/saliency.h"
+#include "engine/detect/segmenter.h"
 
 /* For one frame. */
 typedef struct {
     const FabSaliency *saliency;
     const FabRegions *regions;
     const FabImage *image;
-    int to_sharpen; /* pixels that may still be sharpened, which bounds the frame's time */
+    int to_refine; /* pixels that may still be refined, which bounds the frame's time */
     FabScratch *marks, *work;
 } FabOutliner;
 

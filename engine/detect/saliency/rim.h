@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/base/image.h"
-#include "map.h"
+#include "engine/detect/map.h"
 
 /* Lowers the map towards the rim of `cloth`, by what is usual at that depth. */
 void fab_rim_excuse(const FabMap *map, FabBox cloth);

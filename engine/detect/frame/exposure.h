@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cells.h"
-#include "verdict.h"
+#include "engine/detect/verdict.h"
 
 /* `typical` comes from fab_cells_typical(). */
 FabVerdict fab_judge_exposure(const FabImage *image, FabCell typical);

@@ -1,7 +1,7 @@
 /* What the decomposer hands on, and the steps that make it. */
 #pragma once
 
-#include "decomposer.h"
+#include "engine/detect/decomposer.h"
 #include "fit.h"
 
 struct FabSaliency {
@@ -26,9 +26,9 @@ void fab_saliency_paint(FabSaliency *saliency, const FabFeatures *features, cons
                         gboolean rim_is_learnt, FabScratch *scratch, FabWorkers *workers);
 
 /* The same for the paper's own decomposition of one frame's raw features. */
-gboolean fab_saliency_paint_raw(FabSaliency *saliency, const FabFeatures *features,
-                                const FabDecomposerSettings *settings, FabScratch *scratch,
-                                GError **error);
+gboolean fab_saliency_by_paper(FabSaliency *saliency, const FabFeatures *features,
+                               const FabDecomposerSettings *settings, FabScratch *scratch,
+                               GError **error);
 
 /* Sets to 0 what is not cloth in row y of a map whose blocks are `scale` pixels wide. */
 void fab_clear_off_cloth(const FabCells *cells, int scale, int y, int width, float *row);

@@ -5,8 +5,8 @@
 #include "engine/base/cpu.h"
 #include "engine/base/image.h"
 
-#define FAB_LIKENESS_REACH 40 /* pixels searched each way */
-#define FAB_LIKENESS_SLACK 96 /* floats that may be read past the end of `luma` */
+#define FAB_COPIES_REACH 40 /* pixels searched each way */
+#define FAB_COPIES_SLACK 96 /* floats that may be read past the end of `luma` */
 
 typedef struct {
     int width, height;
@@ -18,6 +18,6 @@ typedef struct {
     /* Sets the pixels of `tile` in `differences`, which is laid out like the window, to their
      * brightness less that of sound cloth. FALSE if too little sound cloth is in reach. */
     gboolean (*compare)(const FabWindow *window, FabBox tile, float *differences);
-} FabLikenessKernel;
+} FabCopiesKernel;
 
-FAB_CPU_DECLARE(FabLikenessKernel, fab_likeness_kernel);
+FAB_CPU_DECLARE(FabCopiesKernel, fab_copies_kernel);

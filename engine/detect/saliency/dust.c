@@ -1,8 +1,8 @@
 #include "dust.h"
 
-#include "calibration.h"
 #include "engine/base/numbers.h"
-#include "features.h"
+#include "engine/detect/features/features.h"
+#include "threshold.h"
 
 #define LEAST_SPECK 1.5F   /* median saliency */
 #define EXCUSED_SCORE 0.5F /* what a speck with its headroom is lowered to */

@@ -1,7 +1,7 @@
 /* The problem that the paper poses for one frame. */
 #pragma once
 
-#include "features.h"
+#include "engine/detect/features/features.h"
 
 #define FAB_RAW_FEATURES (FAB_LEVEL_FEATURES(FAB_FINE) + FAB_LEVEL_FEATURES(FAB_COARSE))
 

@@ -1,4 +1,4 @@
-#include "threshold.h"
+#include "optimal.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* What clean cloth of one article is like, as learnt for a recipe or from a stream's start. */
 #pragma once
 
+#include "engine/detect/features/features.h"
 #include "engine/lowrank/spread.h"
-#include "features.h"
 
 typedef struct {
     int frames;

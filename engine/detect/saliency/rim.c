@@ -1,7 +1,7 @@
 #include "rim.h"
 
 #include "engine/base/numbers.h"
-#include "features.h"
+#include "engine/detect/features/features.h"
 
 #define DEPTH 24 /* blocks that the padding reaches */
 #define RISING 6 /* blocks within which its effect is greatest */

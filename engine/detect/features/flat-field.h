@@ -2,7 +2,7 @@
  * depth and vignetting drop out. Training and inspection both go through here. */
 #pragma once
 
-#include "cells.h"
+#include "engine/detect/frame/cells.h"
 #include "engine/network/tensor.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "shading.h"
 
 #include "engine/base/numbers.h"
-#include "features.h"
+#include "engine/detect/features/features.h"
 
 #include <math.h>
 

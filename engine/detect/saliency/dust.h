@@ -1,8 +1,8 @@
 /* What stays at one place in the picture of clean cloth: dust on the optics, and sensor streaks. */
 #pragma once
 
-#include "calibration.h"
 #include "engine/base/image.h"
+#include "threshold.h"
 
 #define FAB_DUST_BLOCK 8 /* pixels; these blocks start at the frame's corner */
 

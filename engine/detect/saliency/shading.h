@@ -2,8 +2,8 @@
  * before the network looks. But the light stays as it is, so against earlier frames it shows. */
 #pragma once
 
-#include "cells.h"
-#include "map.h"
+#include "engine/detect/frame/cells.h"
+#include "engine/detect/map.h"
 
 #define FAB_SHADING_SIDE 24
 #define FAB_SHADING_POINTS (FAB_SHADING_SIDE * FAB_SHADING_SIDE)

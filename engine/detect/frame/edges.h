@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cells.h"
-#include "verdict.h"
+#include "engine/detect/verdict.h"
 
 /* Surveys `region`, in which a width or height of 0 runs to the frame's edge. With `find_edges`,
  * what lies beyond the cloth's edges is marked and cropped. */

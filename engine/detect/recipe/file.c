@@ -1,6 +1,6 @@
+#include "content.h"
 #include "engine/base/error.h"
 #include "engine/base/store.h"
-#include "recipe-private.h"
 
 /* The model's whole file; block size, frames learnt, frame width and height; the standard's
  * numbers, in the order of list_numbers(); each speck's column and row; each speck's saliency. */

@@ -1,8 +1,8 @@
 #include "flat-field.h"
 
 #include "engine/base/numbers.h"
+#include "engine/detect/frame/light.h"
 #include "engine/network/layers.h"
-#include "light.h"
 
 /* Smooth cloth is not raised to full contrast, so the network can tell that its marks are faint. */
 #define LEAST_CONTRAST 0.04F

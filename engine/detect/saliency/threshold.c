@@ -1,4 +1,4 @@
-#include "calibration.h"
+#include "threshold.h"
 
 #include "engine/base/numbers.h"
 

@@ -1,10 +1,10 @@
-#include "likeness.h"
+#include "copies.h"
 
 #include "engine/base/numbers.h"
 #include "engine/base/vector.h"
-#include "regions.h"
+#include "engine/detect/regions.h"
 
-#define SHIFTS (2 * FAB_LIKENESS_REACH + 1)
+#define SHIFTS (2 * FAB_COPIES_REACH + 1)
 #define ROW (6 * 16) /* SHIFTS in whole vectors */
 #define PROBES 128   /* sound pixels by which a match is judged */
 #define SPOTS 24     /* suspect pixels that a copy must show sound */
@@ -57,9 +57,9 @@ static gboolean find_copies(const FabWindow *window, FabBox tile, int copies[COP
 {
     const FabBox whole = {0, 0, window->width, window->height};
     const FabBox around = fab_box_grow(tile, 2, whole);
-    const int left = MIN(around.x, FAB_LIKENESS_REACH), up = MIN(around.y, FAB_LIKENESS_REACH);
-    const int width = left + 1 + MIN(whole.width - around.x - around.width, FAB_LIKENESS_REACH);
-    const int height = up + 1 + MIN(whole.height - around.y - around.height, FAB_LIKENESS_REACH);
+    const int left = MIN(around.x, FAB_COPIES_REACH), up = MIN(around.y, FAB_COPIES_REACH);
+    const int width = left + 1 + MIN(whole.width - around.x - around.width, FAB_COPIES_REACH);
+    const int height = up + 1 + MIN(whole.height - around.y - around.height, FAB_COPIES_REACH);
     int probes[PROBES], spots[SPOTS];
     const int probe_count = pick(window, around, FALSE, PROBES, probes);
     const int spot_count = pick(window, tile, TRUE, SPOTS, spots);
@@ -130,4 +130,4 @@ static gboolean compare(const FabWindow *window, FabBox tile, float *differences
     return TRUE;
 }
 
-const FabLikenessKernel FAB_CPU_NAME(fab_likeness_kernel) = {compare};
+const FabCopiesKernel FAB_CPU_NAME(fab_copies_kernel) = {compare};

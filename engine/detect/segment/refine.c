@@ -1,9 +1,9 @@
-#include "sharpen.h"
+#include "refine.h"
 
+#include "copies.h"
 #include "engine/base/numbers.h"
-#include "likeness.h"
-#include "regions.h"
-#include "threshold.h"
+#include "engine/detect/regions.h"
+#include "optimal.h"
 
 #include <math.h>
 
@@ -33,8 +33,7 @@ static gboolean compare_tiles(const Sheet *sheet)
             int x = column * box.width / columns, y = row * box.height / rows;
             FabBox tile = {box.x + x, box.y + y, (column + 1) * box.width / columns - x,
                            (row + 1) * box.height / rows - y};
-            if (!FAB_CPU_PICK(fab_likeness_kernel)
-                     ->compare(&sheet->window, tile, sheet->differences))
+            if (!FAB_CPU_PICK(fab_copies_kernel)->compare(&sheet->window, tile, sheet->differences))
                 return FALSE;
         }
     return TRUE;
@@ -123,13 +122,13 @@ static void close_gaps(guint8 *marks, FabBox box, guint8 *spare)
         spread_marks(marks, box, i < CLOSING ? 0 : 255, i % 2, spare);
 }
 
-void fab_sharpen(const FabImage *image, FabBox cloth, FabBox box, guint8 *marks,
-                 FabScratch *scratch)
+void fab_refine_outline(const FabImage *image, FabBox cloth, FabBox box, guint8 *marks,
+                        FabScratch *scratch)
 {
-    const FabBox frame = fab_box_grow(box, FAB_LIKENESS_REACH, cloth);
+    const FabBox frame = fab_box_grow(box, FAB_COPIES_REACH, cloth);
     const gsize area = (gsize)frame.width * frame.height;
-    float *luma = fab_scratch_floats(scratch, 4 * area + FAB_LIKENESS_SLACK);
-    float *differences = luma + area + FAB_LIKENESS_SLACK;
+    float *luma = fab_scratch_floats(scratch, 4 * area + FAB_COPIES_SLACK);
+    float *differences = luma + area + FAB_COPIES_SLACK;
     guint8 *suspect = (guint8 *)(differences + 2 * area);
     const Sheet sheet = {{frame.width, frame.height, luma, suspect},
                          {box.x - frame.x, box.y - frame.y, box.width, box.height},
@@ -137,7 +136,7 @@ void fab_sharpen(const FabImage *image, FabBox cloth, FabBox box, guint8 *marks,
                          differences + area};
     const gsize corner = (gsize)sheet.box.y * frame.width + sheet.box.x;
 
-    memset(luma + area, 0, sizeof(float) * FAB_LIKENESS_SLACK);
+    memset(luma + area, 0, sizeof(float) * FAB_COPIES_SLACK);
     memset(suspect, 0, area);
     for (int y = 0; y < frame.height; y++)
         fab_image_read_luma(image, frame.x, frame.y + y, frame.width,

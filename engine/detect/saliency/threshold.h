@@ -1,7 +1,7 @@
 /* Sets the threshold from the tail of sound cloth's saliency. */
 #pragma once
 
-#include "regions.h"
+#include "engine/detect/regions.h"
 
 /* The threshold on even cloth of which nothing is known. */
 #define FAB_DEFAULT_THRESHOLD 8.0F

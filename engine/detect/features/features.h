@@ -1,14 +1,14 @@
 /* What the extractor hands on. */
 #pragma once
 
-#include "cells.h"
 #include "engine/base/pool.h"
+#include "engine/detect/extractor.h"
+#include "engine/detect/frame/cells.h"
+#include "engine/detect/map.h"
+#include "engine/detect/saliency/shading.h"
+#include "engine/detect/verdict.h"
 #include "engine/network/layers.h"
 #include "engine/network/tensor.h"
-#include "extractor.h"
-#include "map.h"
-#include "shading.h"
-#include "verdict.h"
 
 #define FAB_BLOCK FAB_LEVEL_SCALE(FAB_FINE)
 

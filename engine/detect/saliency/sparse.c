@@ -1,9 +1,9 @@
 /* From a fitted background to a map of saliency. */
-#include "calibration.h"
 #include "engine/base/numbers.h"
 #include "lines.h"
 #include "rim.h"
 #include "saliency.h"
+#include "threshold.h"
 
 #define SPAN 96 /* blocks that stay in cache */
 #define ROWS_A_TASK 8

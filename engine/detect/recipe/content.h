@@ -1,8 +1,8 @@
 #pragma once
 
-#include "dust.h"
-#include "recipe.h"
-#include "standard.h"
+#include "engine/detect/recipe.h"
+#include "engine/detect/saliency/dust.h"
+#include "engine/detect/saliency/standard.h"
 
 /* Made with g_atomic_rc_box_new0(). */
 struct FabRecipe {

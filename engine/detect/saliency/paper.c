@@ -1,5 +1,5 @@
 /* The paper's own saliency: all the features of all one frame's blocks, as one matrix X. */
-#include "paint-raw.h"
+#include "paper.h"
 
 #include "engine/base/error.h"
 #include "engine/base/numbers.h"
@@ -89,9 +89,9 @@ static gboolean solve(const Matrix *m, const FabDecomposerSettings *settings, GE
     return TRUE;
 }
 
-gboolean fab_saliency_paint_raw(FabSaliency *saliency, const FabFeatures *features,
-                                const FabDecomposerSettings *settings, FabScratch *scratch,
-                                GError **error)
+gboolean fab_saliency_by_paper(FabSaliency *saliency, const FabFeatures *features,
+                               const FabDecomposerSettings *settings, FabScratch *scratch,
+                               GError **error)
 {
     const int side = features->block_size;
     const FabMap *out = &saliency->map;

@@ -4,7 +4,7 @@
 #include "engine/base/image.h"
 #include "engine/base/scratch.h"
 #include "engine/base/workers.h"
-#include "map.h"
+#include "engine/detect/map.h"
 
 /* Raises saliency that persists along the rows or the columns, or up to 14 degrees from them. But
  * not along the sides of `rim`, which is the cloth or is empty. */
