@@ -54,7 +54,12 @@ gboolean fab_lesson_add(FabLesson *lesson, FabFeatures *features, GError **error
 gboolean fab_lesson_save(FabLesson *lesson, GError **error)
 {
     g_autoptr(FabRecipe) recipe = fab_learner_finish(lesson->learner, error);
+    int faults = 0;
 
-    return recipe && check_path(lesson->path, error) &&
-           fab_recipe_save(recipe, lesson->path, error);
+    if (!recipe)
+        return FALSE;
+    fab_learner_faults(lesson->learner, &faults);
+    lesson->left_out = faults;
+    lesson->facts = fab_recipe_facts(recipe);
+    return check_path(lesson->path, error) && fab_recipe_save(recipe, lesson->path, error);
 }

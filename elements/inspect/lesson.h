@@ -7,6 +7,10 @@ typedef struct {
     char *path;
     FabLearner *learner;
     guint frames; /* learnt from so far */
+
+    /* Once it is saved. */
+    guint left_out; /* flaws and frames */
+    FabRecipeFacts facts;
 } FabLesson;
 
 /* Refuses, before any time is spent, a `path` that exists or cannot be made. */

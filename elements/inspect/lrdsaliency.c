@@ -38,9 +38,11 @@ static gboolean finish_lesson(GstLrdSaliency *self, GError **error)
         return FALSE;
     g_object_set(self, "learn", NULL, "recipe", lesson->path, NULL);
 
-    GstStructure *fields =
-        gst_structure_new("fabricinspect-learnt", "location", G_TYPE_STRING, lesson->path, "frames",
-                          G_TYPE_UINT, lesson->frames, NULL);
+    GstStructure *fields = gst_structure_new(
+        "fabricinspect-learnt", "location", G_TYPE_STRING, lesson->path, "frames", G_TYPE_UINT,
+        lesson->frames, "left-out", G_TYPE_UINT, lesson->left_out, "wants-more", G_TYPE_BOOLEAN,
+        lesson->facts.wants_more, "faintest-spot", G_TYPE_DOUBLE, lesson->facts.faintest_spot,
+        "faintest-line", G_TYPE_DOUBLE, lesson->facts.faintest_line, NULL);
     gst_element_post_message(GST_ELEMENT(self), gst_message_new_element(GST_OBJECT(self), fields));
     return TRUE;
 }
@@ -118,7 +120,11 @@ static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, 
 {
     if (direction != GST_PAD_SINK || !fab_query_asks_recipe(query))
         return PARENT->query(base, direction, query);
-    fab_query_answer_recipe(query, fab_loaded_get(&FAB_LRD_SALIENCY(base)->recipe), base);
+    GstLrdSaliency *self = FAB_LRD_SALIENCY(base);
+    GST_OBJECT_LOCK(self);
+    const gboolean history = self->settings.history;
+    GST_OBJECT_UNLOCK(self);
+    fab_query_answer_recipe(query, fab_loaded_get(&self->recipe), self, history);
     return TRUE;
 }
 

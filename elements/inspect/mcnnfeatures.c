@@ -56,12 +56,20 @@ static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error
 
     FabMeta *meta = fab_buffer_add_meta(frame->buffer, frame->image.width, frame->image.height);
     meta->frame = frame->number;
-    meta->recipe = fab_pad_ask_recipe(GST_BASE_TRANSFORM_SRC_PAD(self), &meta->recipe_owner);
-    settings.model = meta->recipe ? fab_recipe_model(meta->recipe) : model;
-    if (meta->recipe)
-        settings.block_size = fab_recipe_block_size(meta->recipe);
+    meta->recipe = fab_pad_ask_recipe(GST_BASE_TRANSFORM_SRC_PAD(self), &meta->recipe_owner,
+                                      &settings.history);
+    settings.model = model;
+    settings.recipe = meta->recipe;
     meta->features = fab_extractor_run(self->extractor, &frame->image, &settings, error);
     return meta->features != NULL;
+}
+
+static void reset(FabAnalyser *base)
+{
+    GstMcnnFeatures *self = FAB_MCNN_FEATURES(base);
+
+    if (self->extractor)
+        fab_extractor_reset(self->extractor);
 }
 
 static gboolean start(GstBaseTransform *base)
@@ -109,6 +117,7 @@ static void fab_mcnn_features_class_init(GstMcnnFeaturesClass *klass)
     GST_BASE_TRANSFORM_CLASS(klass)->start = start;
     GST_BASE_TRANSFORM_CLASS(klass)->stop = stop;
     FAB_ANALYSER_CLASS(klass)->process = process;
+    FAB_ANALYSER_CLASS(klass)->reset = reset;
     gst_element_class_set_static_metadata(
         GST_ELEMENT_CLASS(klass), "Multi-scale CNN features", "Filter/Analyzer/Video",
         "Finds the cloth and attaches its block features, for lrdsaliency", FAB_AUTHOR);

@@ -9,9 +9,10 @@
 #include "engine/detect/recipe.h"
 
 /* A new reference to the recipe of the lrdsaliency after `pad`, or NULL. `owner` is set to that
- * element, or to NULL if none answered. */
-FabRecipe *fab_pad_ask_recipe(GstPad *pad, gconstpointer *owner);
+ * element, or to NULL if none answered, and `history` to its property. */
+FabRecipe *fab_pad_ask_recipe(GstPad *pad, gconstpointer *owner, gboolean *history);
 
 gboolean fab_query_asks_recipe(GstQuery *query);
 /* Takes `recipe`, which may be NULL. */
-void fab_query_answer_recipe(GstQuery *query, FabRecipe *recipe, gconstpointer owner);
+void fab_query_answer_recipe(GstQuery *query, FabRecipe *recipe, gconstpointer owner,
+                             gboolean history);

@@ -11,6 +11,8 @@ FabImage fab_image_from_video_frame(const GstVideoFrame *frame)
     image.depth = format->bits == 8                     ? FAB_DEPTH_8
                   : GST_VIDEO_FORMAT_INFO_IS_LE(format) ? FAB_DEPTH_16_LE
                                                         : FAB_DEPTH_16_BE;
+    image.full_range = frame->info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255;
+    image.bt709 = frame->info.colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_BT709;
     for (guint c = 0; c < MIN(format->n_components, G_N_ELEMENTS(image.channels)); c++)
         image.channels[c] =
             (FabChannel){GST_VIDEO_FRAME_COMP_DATA(frame, c), GST_VIDEO_FRAME_COMP_STRIDE(frame, c),

@@ -33,6 +33,8 @@ typedef struct {
     FabColour colour;
     FabDepth depth;
     FabChannel channels[3]; /* grey; Y, U, V; or R, G, B */
+    /* Of YUV, which is otherwise BT.601 with black at 16. */
+    gboolean full_range, bt709;
 } FabImage;
 
 typedef struct {

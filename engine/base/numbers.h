@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <string.h>
 
 /* The value that `share` of the values are below. Reorders them; count must be positive. */
 float fab_quantile_in_place(float *values, int count, float share);
@@ -34,4 +35,31 @@ static inline float fab_square(float value)
 static inline float fab_mix(float from, float to, float share)
 {
     return from + share * (to - from);
+}
+
+static inline float fab_clamp(float value, float low, float high)
+{
+    value = MAX(value, low);
+    return MIN(value, high);
+}
+
+/* logf() of a positive number and expf() of a modest one, to 5 digits, in a form that compilers
+ * vectorise. */
+static inline float fab_log(float value)
+{
+    gint32 bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    const gint32 exponent = (bits - 0x3f3504f3) >> 23; /* leaves a value near 1 */
+    bits -= exponent * (1 << 23);
+    memcpy(&value, &bits, sizeof bits);
+    const float t = (value - 1) / (value + 1), square = t * t;
+    return (float)exponent * (float)G_LN2 + t * (2 + square * (2 / 3.0F + square * 0.4F));
+}
+
+static inline float fab_exp(float value)
+{
+    const gint32 exponent = (gint32)(value / (float)G_LN2 + 127.5F), bits = exponent * (1 << 23);
+    const float t = value - (float)(exponent - 127) * (float)G_LN2;
+    memcpy(&value, &bits, sizeof bits);
+    return value * (1 + t * (1 + t * (0.5F + t * (1 / 6.0F + t * (1 / 24.0F + t / 120)))));
 }

@@ -15,3 +15,5 @@ typedef struct {
 
 FabLoan fab_pool_borrow(FabPool *pool);
 void fab_loan_return(FabLoan *loan);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FabPool, fab_pool_unref)

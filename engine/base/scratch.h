@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <sys/mman.h>
 
 typedef struct {
     gpointer data;
@@ -18,6 +19,19 @@ static inline gpointer fab_scratch_get(FabScratch *scratch, gsize size)
         scratch->data = g_aligned_alloc(scratch->size, 1, 64);
     }
     return scratch->data;
+}
+
+/* Gives an empty scratch at least `size` bytes, in huge pages if it is large and the system has
+ * them. */
+static inline void fab_scratch_use_huge_pages(FabScratch *scratch, gsize size)
+{
+    const gsize page = 2 << 20;
+
+    if (size < page)
+        return;
+    scratch->size = size;
+    scratch->data = g_aligned_alloc(size, 1, page);
+    madvise(scratch->data, size, MADV_HUGEPAGE);
 }
 
 static inline float *fab_scratch_floats(FabScratch *scratch, gsize count)

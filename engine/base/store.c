@@ -42,41 +42,47 @@ GBytes *fab_store_pack(const FabFormat *format, GVariant *content)
 }
 
 /* The digest does not cover the heading, so every byte of it is checked here. */
-static gboolean check_heading(const FabFormat *format, const char *data, gsize size, GError **error)
+static const FabFormat *read_heading(const FabFormat *formats, int latest, const char *data,
+                                     gsize size, GError **error)
 {
+    const FabFormat *format = formats;
     g_autofree char *text = g_strndup(size ? data : "", MIN(size, HEADING_BYTES));
     g_autofree char *prefix = g_strdup_printf("fabricinspect %s ", format->kind);
     char heading[HEADING_BYTES];
 
     if (!g_str_has_prefix(text, prefix)) {
         g_set_error(error, FAB_ERROR, FAB_ERROR_CORRUPT, "not a fabricinspect %s", format->kind);
-        return FALSE;
+        return NULL;
     }
     int version = (int)g_ascii_strtoll(text + strlen(prefix), NULL, 10);
     write_heading(format->kind, version, heading);
     if (size < HEADING_BYTES || memcmp(heading, data, HEADING_BYTES) != 0) {
         g_set_error(error, FAB_ERROR, FAB_ERROR_CORRUPT,
                     "the %s is damaged or cut short: its heading is wrong", format->kind);
-        return FALSE;
+        return NULL;
     }
-    if (version != format->version) {
+    if (version < 1 || version > latest) {
         g_set_error(error, FAB_ERROR, FAB_ERROR_VERSION,
-                    "%s format %d is unknown to this release, which reads %d", format->kind,
-                    version, format->version);
-        return FALSE;
+                    "%s format %d is unknown to this release, which reads up to %d", format->kind,
+                    version, latest);
+        return NULL;
     }
-    return TRUE;
+    return &formats[version - 1];
 }
 
-GVariant *fab_store_unpack(const FabFormat *format, GBytes *bytes, GError **error)
+GVariant *fab_store_unpack(const FabFormat *formats, int latest, GBytes *bytes, int *version,
+                           GError **error)
 {
     const gsize start = HEADING_BYTES + DIGEST_BYTES;
     gsize size = 0;
     const guint8 *data = g_bytes_get_data(bytes, &size);
     guint8 digest[DIGEST_BYTES];
 
-    if (!check_heading(format, (const char *)data, size, error))
+    const FabFormat *format = read_heading(formats, latest, (const char *)data, size, error);
+    if (!format)
         return NULL;
+    if (version)
+        *version = format->version;
     if (size > start)
         digest_of(data + start, size - start, digest);
     if (size <= start || memcmp(digest, data + HEADING_BYTES, DIGEST_BYTES) != 0) {

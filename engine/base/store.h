@@ -14,7 +14,9 @@ typedef struct {
 
 /* Takes a floating `content`. */
 GBytes *fab_store_pack(const FabFormat *format, GVariant *content);
-GVariant *fab_store_unpack(const FabFormat *format, GBytes *bytes, GError **error);
+/* `formats` are those of one kind, from version 1 to `latest`. Sets `version`, unless NULL. */
+GVariant *fab_store_unpack(const FabFormat *formats, int latest, GBytes *bytes, int *version,
+                           GError **error);
 
 GBytes *fab_store_read(const char *path, GError **error);
 gboolean fab_store_write(const char *path, GBytes *bytes, GError **error);

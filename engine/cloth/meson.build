@@ -1,2 +1,2 @@
-engine_sources += files('camera.c', 'flaw.c', 'scatter.c', 'simulator.c', 'weave.c')
+engine_sources += files('camera.c', 'design.c', 'flaw.c', 'scatter.c', 'simulator.c', 'weave.c')
 engine_headers += ['cloth/simulator.h']

@@ -7,11 +7,14 @@
 
 #define SELVEDGE_WIDTH 20
 #define LONGEST_RANDOM_FLAW 160
+#define FINE_YARN 7
+#define LONGEST_REPEAT 200
 
 enum {
     STREAM_CLOTH,
     STREAM_FLAWS,
-    STREAM_SENSOR
+    STREAM_SENSOR,
+    STREAM_DYES
 };
 
 struct FabSimulator {
@@ -42,7 +45,16 @@ FabSimulator *fab_simulator_new(const FabSimulatorSettings *settings)
     gsize width = settings->width;
 
     simulator->settings = *settings;
-    fab_cloth_init(&simulator->cloth, &random, settings->weave, (float)settings->yarn_size);
+    /* Unless told otherwise, a design lies on a fine weave that has no pattern of its own. */
+    do
+        fab_cloth_init(&simulator->cloth, &random, settings->weave, (float)settings->yarn_size);
+    while (settings->design != FAB_DESIGN_NONE &&
+           ((settings->weave == FAB_WEAVE_ANY && simulator->cloth.weave == FAB_WEAVE_PATTERNED) ||
+            (settings->yarn_size <= 0 && simulator->cloth.surface.period > FINE_YARN)));
+    if (settings->design != FAB_DESIGN_NONE) {
+        FabRandom dyes = fab_random_stream(settings->seed, STREAM_DYES);
+        fab_cloth_dye(&simulator->cloth, fab_dyes_random(&dyes, settings->design, LONGEST_REPEAT));
+    }
     simulator->camera = fab_camera_random(&random, simulator->cloth.surface.spread);
     simulator->planted = g_array_new(FALSE, FALSE, sizeof(FabFlaw));
     simulator->light = g_new(float, width * settings->height);
@@ -116,17 +128,25 @@ GArray *fab_simulator_flaws(FabSimulator *simulator, gint64 y, gint64 rows)
     return flaws;
 }
 
-/* A ribbed selvedge on each side, and a dark table beyond it. */
+/* A ribbed selvedge on each side, and a dark table or a belt beyond it. */
 static void add_margins(const FabSimulator *simulator, gint64 y, float *row)
 {
     const int width = simulator->settings.width;
     const float margin = (float)simulator->settings.margin;
+    const gboolean belt = simulator->settings.belt;
     float wander = 0.1F * margin * fab_noise_along(simulator->cloth.seed, -1, (double)y / 1500);
 
     for (int x = 0; x < width; x++) {
         float inside = MIN((float)x - wander, (float)(width - 1 - x) + wander) - margin;
-        if (inside < SELVEDGE_WIDTH)
-            row[x] = fab_mix(0.12F, row[x] * (0.9F + 0.12F * cosf(inside)), CLAMP(inside, 0, 1));
+        if (inside >= SELVEDGE_WIDTH)
+            continue;
+        const gboolean thread =
+            belt && 2 * x < width && fabsf(inside - SELVEDGE_WIDTH / 2.0F) < 1.5F;
+        const float background =
+            belt ? 0.7F + 0.05F * fab_noise(simulator->cloth.seed + 20, x / 30.0, (double)y / 4)
+                 : 0.12F;
+        row[x] = fab_mix(background, thread ? 1.8F : row[x] * (0.9F + 0.12F * cosf(inside)),
+                         CLAMP(inside, 0, 1));
     }
 }
 

@@ -16,6 +16,13 @@ typedef enum {
 } FabWeave;
 
 typedef enum {
+    FAB_DESIGN_NONE,
+    FAB_DESIGN_STRIPES,
+    FAB_DESIGN_CHECKS,
+    FAB_DESIGN_PRINT,
+} FabDesign;
+
+typedef enum {
     FAB_FLAW_SPOT,
     FAB_FLAW_STAIN,
     FAB_FLAW_HOLE,
@@ -37,6 +44,8 @@ typedef struct {
     int flaw_spacing;   /* mean rows from one random flaw to the next; 0: none */
     int margin;         /* pixels of background beside each wandering selvedge; 0: none */
     double light_drift; /* how far the light wanders from frame to frame, as a share of it */
+    FabDesign design;   /* dyed over the weave, with a repeat of 24 to 240 pixels */
+    gboolean belt; /* the background is a scuffed grey belt, and a selvedge has a bright thread */
 } FabSimulatorSettings;
 
 /* One caller at a time. */

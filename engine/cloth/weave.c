@@ -43,8 +43,9 @@ static float motif_shade(const FabCloth *cloth, double u, double v)
                    y - (float)(int)y);
 }
 
-/* The regular part of the cloth. `uneven` gets what the yarn on top adds to it. */
-static float draft_shade(const FabCloth *cloth, double u, double v, float *uneven)
+/* The regular part of the cloth. `uneven` gets what the yarn on top adds to it, and `dye` the
+ * design's shade. */
+static float draft_shade(const FabCloth *cloth, double u, double v, float *uneven, float *dye)
 {
     const guint32 seed = cloth->seed;
     double at[2] = {u / cloth->pitch[0], v / cloth->pitch[1]};
@@ -71,6 +72,11 @@ static float draft_shade(const FabCloth *cloth, double u, double v, float *uneve
                         at[!top] / cloth->slub_length + fab_lattice(seed + 6, yarn[top], top));
     *uneven = cloth->uneven[top] * thickness * (1 + cloth->slubby * thickness) +
               cloth->fuzz * fab_lattice(seed + 7, yarn[0], yarn[1]);
+    if (cloth->dyes.kind != FAB_DESIGN_NONE)
+        *dye = fab_dyes_shade(&cloth->dyes, (double[]){u, v},
+                              (double[]){((double)yarn[0] + 0.5) * cloth->pitch[0],
+                                         ((double)yarn[1] + 0.5) * cloth->pitch[1]},
+                              top);
     if (cloth->motif_strength > 0)
         shade *= 1 + cloth->motif_strength * motif_shade(cloth, u, v);
     return shade;
@@ -82,7 +88,7 @@ static float reflectance(const FabSurface *surface, double x, double y)
     const guint32 seed = cloth->seed;
     double u = cloth->cosine * x + cloth->sine * y, v = cloth->cosine * y - cloth->sine * x;
     double wide = 1 / cloth->bow_size, close = 1 / (2.5 * surface->period);
-    float uneven = 0;
+    float uneven = 0, dye = 1;
 
     float swell = fab_noise(seed + 8, u * wide, v * wide);
     u += cloth->skew * v + cloth->bow * swell +
@@ -90,7 +96,7 @@ static float reflectance(const FabSurface *surface, double x, double y)
     v += cloth->bow * fab_noise(seed + 10, u * wide, v * wide) +
          cloth->jitter * fab_noise(seed + 11, u * close, v * close);
     float gain = cloth->gain * (1 + cloth->relief * swell);
-    float shade = 1 + gain * (draft_shade(cloth, u, v, &uneven) - cloth->mean);
+    float shade = 1 + gain * (draft_shade(cloth, u, v, &uneven, &dye) - cloth->mean);
     double fibre = 1 / cloth->grain_size, patch = 1 / cloth->mottle_size;
     shade *= 1 + uneven + cloth->grain * fab_noise(seed + 12, u * fibre, v * fibre) +
              cloth->mottle * fab_noise(seed + 13, (u + v) * patch, (u - v) * patch);
@@ -100,7 +106,7 @@ static float reflectance(const FabSurface *surface, double x, double y)
                                 (across[0] * y - across[1] * x) / 7);
         shade *= 1 + cloth->fold * slope * fabsf(slope);
     }
-    return MAX(shade, 0.03F);
+    return MAX(shade * dye, 0.03F);
 }
 
 static void dye_yarns(FabCloth *cloth, gboolean checked, float contrast)
@@ -217,7 +223,7 @@ static void set_contrast(FabCloth *cloth, FabRandom *random, float contrast)
 
     for (int i = 0; i < samples; i++) {
         double u = fab_uniform(random, 0, 1000), v = fab_uniform(random, 0, 1000);
-        float shade = draft_shade(cloth, u, v, &unused);
+        float shade = draft_shade(cloth, u, v, &unused, &unused);
         sum += shade;
         squares += shade * shade;
     }
@@ -270,4 +276,14 @@ void fab_cloth_init(FabCloth *cloth, FabRandom *random, FabWeave weave, float ya
         draw_motif(cloth, random);
     draw_irregularity(cloth, random, contrast);
     set_contrast(cloth, random, contrast);
+}
+
+void fab_cloth_dye(FabCloth *cloth, FabDyes dyes)
+{
+    /* Only a fine weave has two yarns to show. */
+    dyes.yarn_dyed &= cloth->weave != FAB_WEAVE_KNIT && cloth->weave != FAB_WEAVE_FELT &&
+                      cloth->surface.period < dyes.repeat[0] / 8;
+    cloth->dyes = dyes;
+    if (dyes.yarn_dyed)
+        cloth->surface.spread = hypotf(cloth->surface.spread, dyes.contrast);
 }

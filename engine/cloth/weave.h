@@ -1,8 +1,7 @@
 /* Procedural cloth, as a function of place. */
 #pragma once
 
-#include "engine/base/random.h"
-#include "simulator.h"
+#include "design.h"
 #include "surface.h"
 
 #define FAB_MAX_REPEAT 12
@@ -25,6 +24,8 @@ typedef struct {
     float motif_strength, motif_pitch[2], motif_skew;
     float motif[FAB_MOTIF_SIZE + 1][FAB_MOTIF_SIZE + 1];
 
+    FabDyes dyes;
+
     /* How real cloth strays from its draft without being faulty. */
     float relief, bow, bow_size, jitter, spacing;
     float uneven[2], slub_length, slubby, fuzz;
@@ -36,3 +37,5 @@ typedef struct {
 
 /* `yarn_size` of 0 picks one. */
 void fab_cloth_init(FabCloth *cloth, FabRandom *random, FabWeave weave, float yarn_size);
+
+void fab_cloth_dye(FabCloth *cloth, FabDyes dyes);

@@ -1,35 +1,37 @@
 #include "engine/base/error.h"
 #include "engine/base/numbers.h"
-#include "recipe/content.h"
-#include "saliency/saliency.h"
-#include "saliency/threshold.h"
+#include "expected/history.h"
+#include "saliency/confirm.h"
+#include "saliency/score.h"
+#include "steps.h"
 
 /* With no recipe, a stream's first frames make its standard. Nothing later changes it, so a defect
  * cannot be learnt away however slowly it grows; drift is met by each frame's own fit. */
 #define LEARNT_FRAMES 64
-#define OTHER_ARTICLE 6.0F /* distance from the standard */
-#define FRAMES_TO_RELEARN 8
 
-typedef struct {
-    FabStandard standard;
-    FabTail tails[LEARNT_FRAMES];
-    int strange_frames; /* in a row */
-} Learnt;
+/* Those frames are also evidence of how uneven the cloth is, as a recipe's are. But they may be
+ * flawed, so a defect that runs, or that scores this much, is none. */
+#define DOUBTLESS 1.8F
+#define QUIET 0.35F      /* a lower score says no more */
+#define ALLOWED_FOR 1.3F /* by the guess, which rises in the very frames that peak high */
+#define MOST_RAISED 2.0F /* the threshold, by such evidence */
+#define OVERLAPPING 0.5F /* a frame's weight */
 
 struct FabDecomposer {
-    FabWorkers *workers;
     FabPool *pool;
-    FabScratch scratch;
-    FabFit fit;
-    FabGauge gauge;
+    FabScorer scorer;
+    FabExtractor *extractor; /* for features that were not made for the recipe */
 
     /* What the past belongs to. */
     FabRecipe *recipe;
     FabModel *model;
     int block_size;
+    gboolean matched;
 
-    Learnt learnt;
+    FabStandard learnt;
+    int strange_frames; /* in a row */
     FabUsualShading shading;
+    FabLastLook last;
     FabNotice standing;
 };
 
@@ -37,6 +39,7 @@ FabDecomposer *fab_decomposer_new(void)
 {
     FabDecomposer *decomposer = g_new0(FabDecomposer, 1);
     decomposer->pool = fab_pool_new();
+    decomposer->extractor = fab_extractor_new();
     return decomposer;
 }
 
@@ -44,10 +47,12 @@ void fab_decomposer_reset(FabDecomposer *decomposer)
 {
     g_clear_pointer(&decomposer->recipe, fab_recipe_unref);
     g_clear_pointer(&decomposer->model, fab_model_unref);
-    decomposer->learnt = (Learnt){0};
+    decomposer->learnt = (FabStandard){0};
+    decomposer->strange_frames = 0;
     decomposer->shading.width = 0;
     decomposer->standing = 0;
-    fab_fit_forget(&decomposer->fit);
+    fab_last_look_clear(&decomposer->last);
+    fab_fit_forget(&decomposer->scorer.fit);
 }
 
 void fab_decomposer_free(FabDecomposer *decomposer)
@@ -55,11 +60,10 @@ void fab_decomposer_free(FabDecomposer *decomposer)
     if (!decomposer)
         return;
     fab_decomposer_reset(decomposer);
-    fab_workers_release(decomposer->workers);
+    fab_extractor_free(decomposer->extractor);
+    fab_workers_release(decomposer->scorer.workers);
+    fab_scorer_clear(&decomposer->scorer);
     fab_pool_unref(decomposer->pool);
-    fab_scratch_clear(&decomposer->scratch);
-    fab_fit_clear(&decomposer->fit);
-    fab_gauge_clear(&decomposer->gauge);
     g_free(decomposer);
 }
 
@@ -67,122 +71,118 @@ static void follow_stream(FabDecomposer *decomposer, const FabFeatures *features
                           const FabDecomposerSettings *settings)
 {
     if (settings->history && decomposer->model && decomposer->recipe == settings->recipe &&
+        decomposer->matched == (features->grounds != NULL) &&
         fab_features_check_origin(features, decomposer->model, decomposer->block_size, NULL))
         return;
     fab_decomposer_reset(decomposer);
     decomposer->recipe = settings->recipe ? fab_recipe_ref(settings->recipe) : NULL;
-    decomposer->model = fab_model_ref(features->model);
-    decomposer->block_size = features->block_size;
+    decomposer->model = fab_model_ref(features->settings.model);
+    decomposer->matched = features->grounds != NULL;
+    decomposer->block_size = features->settings.block_size;
 }
 
-static gboolean suits(FabDecomposer *decomposer, const FabFeatures *features,
-                      const FabStandard *standard, gboolean was_strange)
+/* Over 1 if the frame as a whole is not the standard's cloth. */
+static float measure_strangeness(FabDecomposer *decomposer, const FabFeatures *features,
+                                 const FabStandard *standard)
 {
-    float distance =
-        fab_fit_distance(&decomposer->fit, &features->sample, standard, decomposer->workers);
-    return MAX(distance / OTHER_ARTICLE, fab_standard_strangeness(standard, features->shade)) <
-           (was_strange ? 0.7F : 1);
+    FabScorer *scorer = &decomposer->scorer;
+
+    if (!standard)
+        return 0;
+    const float distance =
+        fab_fit_distance(&scorer->fit, &features->sample, standard, scorer->workers);
+    return fab_standard_strangeness(standard, features, distance);
 }
 
-/* The recipe's, or else the stream's own, or NULL if neither suits this cloth. */
-static const FabStandard *choose_standard(FabDecomposer *decomposer, const FabFeatures *features,
-                                          FabNotice *notices)
+/* A frame's fit follows its own majority, so a fault that fills the frame stands out nowhere. */
+static void condemn(FabSaliency *saliency, float strangeness)
 {
-    const gboolean was_strange = (decomposer->standing & FAB_NOTICE_ARTICLE) != 0;
-    Learnt *learnt = &decomposer->learnt;
+    const FabMap *map = &saliency->map;
 
-    if (decomposer->recipe) {
-        if (suits(decomposer, features, &decomposer->recipe->standard, was_strange))
-            return &decomposer->recipe->standard;
-        *notices |= FAB_NOTICE_ARTICLE;
+    saliency->peak = 1 + MIN(strangeness, 100);
+    for (gsize i = 0; i < fab_map_area(map); i++)
+        map->values[i] = map->values[i] > 0 ? saliency->peak / saliency->scale : 0;
+}
+
+static void give_notices(FabDecomposer *decomposer, const FabFeatures *features,
+                         const FabStandard *standard, float strangeness, FabSaliency *saliency)
+{
+    const FabNotice standing = decomposer->standing;
+    FabNotice notices =
+        fab_standard_compare(standard ? standard : &(FabStandard){0}, features->shade, standing);
+
+    if (strangeness > (standing & FAB_NOTICE_ARTICLE ? 0.7F : 1))
+        notices |= FAB_NOTICE_ARTICLE;
+    if (decomposer->recipe && decomposer->recipe->specks->len > 0 && !fab_knows_dust(features))
+        notices |= FAB_NOTICE_SIZE;
+    notices |= fab_notice_if(FAB_NOTICE_SHADING, fab_shading_drift(&decomposer->shading), standing);
+    saliency->notices = notices & ~standing;
+    decomposer->standing = notices;
+}
+
+static void weigh_evidence(FabStandard *learnt, FabSaliency *saliency)
+{
+    FabEvidence *evidence = &learnt->peaks[FAB_MEASURE_NETWORK];
+    const float scale = saliency->scale;
+
+    if (evidence->weight > 0)
+        saliency->scale /= fab_clamp(fab_limit_learnt(FAB_MEASURE_NETWORK, evidence) /
+                                         (ALLOWED_FOR * FAB_DEFAULT_THRESHOLD),
+                                     1, MOST_RAISED);
+    if (learnt->frames < LEARNT_FRAMES) {
+        const float score = scale * fab_passing_peak(&saliency->map);
+        if (score < DOUBTLESS)
+            fab_evidence_add(evidence, FAB_DEFAULT_THRESHOLD * MAX(score, QUIET), OVERLAPPING);
     }
-    if (learnt->standard.frames == 0)
-        return NULL;
-    if (suits(decomposer, features, &learnt->standard, learnt->strange_frames > 0)) {
-        learnt->strange_frames = 0;
-        return &learnt->standard;
-    }
-    *notices |= FAB_NOTICE_ARTICLE;
-    if (++learnt->strange_frames >= FRAMES_TO_RELEARN)
-        *learnt = (Learnt){0};
-    return NULL;
 }
 
-static gboolean is_learning(const FabDecomposer *decomposer, FabNotice notices)
+static void learn(FabDecomposer *decomposer, const FabFeatures *features, gboolean strange)
 {
-    const Learnt *learnt = &decomposer->learnt;
-
-    return learnt->standard.frames < LEARNT_FRAMES && learnt->strange_frames == 0 &&
-           (!decomposer->recipe || notices & FAB_NOTICE_ARTICLE);
-}
-
-static void learn(Learnt *learnt, const FabFit *fit, FabShade shade, FabTail tail)
-{
-    FabStandard *standard = &learnt->standard;
-
-    learnt->tails[standard->frames] = tail;
-    fab_standard_add(standard, fit->spreads, shade);
-    standard->threshold = fab_threshold_for_stream(learnt->tails, standard->frames);
-}
-
-/* Fills the saliency from the fit, and sets its scale. */
-static FabTail score(FabDecomposer *decomposer, const FabFeatures *features,
-                     const FabStandard *standard, gboolean history, FabSaliency *saliency,
-                     FabNotice *notices)
-{
-    const FabRecipe *recipe = decomposer->recipe;
-    const gboolean knows_dust =
-        recipe && recipe->width == features->width && recipe->height == features->height;
-
-    fab_saliency_paint(saliency, features, &decomposer->fit, knows_dust, &decomposer->scratch,
-                       decomposer->workers);
-    if (knows_dust)
-        fab_dust_excuse(recipe->specks, standard ? standard->threshold : FAB_DEFAULT_THRESHOLD,
-                        &saliency->map, saliency->cloth);
-    else if (recipe && recipe->specks->len > 0)
-        *notices |= FAB_NOTICE_SIZE;
-    const FabTail tail = !standard || is_learning(decomposer, *notices)
-                             ? fab_gauge_measure(&decomposer->gauge, &saliency->map)
-                             : (FabTail){fab_map_peak(&saliency->map)};
-    const float threshold =
-        fab_threshold_for_frame(tail, standard ? standard->threshold : 0, history);
-    if ((*notices ^ decomposer->standing) & FAB_NOTICE_ARTICLE)
+    decomposer->strange_frames =
+        strange && fab_has_both_yarns(&features->cloth) ? decomposer->strange_frames + 1 : 0;
+    if (decomposer->strange_frames >= FAB_FRAMES_TO_RELEARN) {
+        decomposer->learnt = (FabStandard){0};
         decomposer->shading.width = 0; /* another cloth takes the light in another way */
-    const float shade = fab_shading_judge(&decomposer->shading, &features->shading, threshold,
-                                          &saliency->map, saliency->cloth);
-    saliency->scale = 1 / threshold;
-    saliency->peak = MAX(tail.peak, shade) * saliency->scale;
-    return tail;
+    } else if (!strange && decomposer->learnt.frames < LEARNT_FRAMES) {
+        fab_standard_add(&decomposer->learnt, decomposer->scorer.fit.spreads, features->shade);
+    }
 }
 
+/* A frame's steps, from the features to the saliency. */
 static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features,
                       const FabDecomposerSettings *settings, FabSaliency *saliency, GError **error)
 {
-    FabNotice notices = 0;
-    const FabStandard *standard = choose_standard(decomposer, features, &notices);
+    const FabStandard *standard = decomposer->recipe          ? &decomposer->recipe->standard
+                                  : decomposer->learnt.frames ? &decomposer->learnt
+                                                              : NULL;
+    const float strangeness = measure_strangeness(decomposer, features, standard);
+    const gboolean strange = strangeness > 1;
 
-    if (!fab_fit_run(&decomposer->fit, &features->sample, standard, settings->lambda,
-                     decomposer->workers, error))
+    if (!fab_score(&decomposer->scorer, features, strange ? NULL : standard, settings->lambda,
+                   saliency, error))
         return FALSE;
-    const FabTail tail =
-        score(decomposer, features, standard, settings->history, saliency, &notices);
+    if (!strange && !decomposer->recipe && settings->history)
+        weigh_evidence(&decomposer->learnt, saliency);
+    if (!strange && !features->grounds && fab_step_is_on(FAB_STEP_SHADING))
+        fab_shading_judge(&decomposer->shading, &features->shading, 1 / saliency->scale,
+                          &saliency->map, saliency->cloth);
+    saliency->peak = fab_map_peak(&saliency->map) * saliency->scale;
+    if (strange && saliency->peak <= 1)
+        condemn(saliency, strangeness);
+    if (fab_step_is_on(FAB_STEP_CONFIRM) && settings->history && !strange)
+        fab_confirm(&decomposer->last, features->capture, saliency);
 
-    notices |= fab_standard_compare(standard ? standard : &(FabStandard){0}, features->shade,
-                                    decomposer->standing);
-    notices |= fab_notice_if(FAB_NOTICE_SHADING, fab_shading_drift(&decomposer->shading),
-                             decomposer->standing);
-    saliency->notices = notices & ~decomposer->standing;
-    decomposer->standing = notices;
-    if (is_learning(decomposer, notices))
-        learn(&decomposer->learnt, &decomposer->fit, features->shade, tail);
+    give_notices(decomposer, features, standard, strangeness, saliency);
+    if (!decomposer->recipe)
+        learn(decomposer, features, strange);
     return TRUE;
 }
 
-static gboolean judge_raw(FabDecomposer *decomposer, const FabFeatures *features,
-                          const FabDecomposerSettings *settings, FabSaliency *saliency,
-                          GError **error)
+static gboolean judge_by_paper(FabDecomposer *decomposer, const FabFeatures *features,
+                               const FabDecomposerSettings *settings, FabSaliency *saliency,
+                               GError **error)
 {
-    if (!fab_saliency_by_paper(saliency, features, settings, &decomposer->scratch, error))
+    if (!fab_saliency_by_paper(saliency, features, settings, &decomposer->scorer.scratch, error))
         return FALSE;
     if (saliency->verdict == FAB_VERDICT_INSPECTED) {
         saliency->scale = 1 / FAB_DEFAULT_THRESHOLD;
@@ -209,19 +209,38 @@ static gboolean check_settings(const FabFeatures *features, const FabDecomposerS
                                      settings->recipe->block_size, error);
 }
 
+/* After a tee, for one, the features may have been made for another recipe. And the paper's own
+ * procedure divides out no pattern. */
+static FabFeatures *remake(FabDecomposer *decomposer, const FabFeatures *features,
+                           const FabDecomposerSettings *settings)
+{
+    FabExtractorSettings wanted = features->settings;
+    const gboolean suit =
+        settings->standardise ? wanted.recipe == settings->recipe : !features->grounds;
+
+    if (features->verdict != FAB_VERDICT_INSPECTED || suit)
+        return NULL;
+    wanted.recipe = settings->standardise ? settings->recipe : NULL;
+    wanted.history = settings->history;
+    return fab_extractor_rerun(decomposer->extractor, features->capture, &wanted,
+                               settings->standardise ? -1 : FAB_NO_MATCHES);
+}
+
 FabSaliency *fab_decomposer_run(FabDecomposer *decomposer, const FabFeatures *features,
                                 const FabDecomposerSettings *settings, GError **error)
 {
     if (!check_settings(features, settings, error))
         return NULL;
+    g_autoptr(FabFeatures) remade = remake(decomposer, features, settings);
+    features = remade ? remade : features;
     g_autoptr(FabSaliency) saliency = fab_saliency_new(features, decomposer->pool);
     if (features->verdict != FAB_VERDICT_INSPECTED)
         return g_steal_pointer(&saliency);
 
-    fab_workers_ensure(&decomposer->workers, settings->threads);
+    fab_workers_ensure(&decomposer->scorer.workers, settings->threads);
     follow_stream(decomposer, features, settings);
     if (settings->standardise ? judge(decomposer, features, settings, saliency, error)
-                              : judge_raw(decomposer, features, settings, saliency, error))
+                              : judge_by_paper(decomposer, features, settings, saliency, error))
         return g_steal_pointer(&saliency);
     return NULL;
 }

@@ -1,98 +1,131 @@
-#include "colour.h"
 #include "engine/base/error.h"
-#include "engine/base/numbers.h"
 #include "engine/network/forward.h"
+#include "expected/history.h"
+#include "features/features.h"
 #include "features/flat-field.h"
-#include "frame/edges.h"
+#include "recipe/content.h"
+#include "saliency/grounds.h"
+#include "steps.h"
 
 struct FabExtractor {
     FabWorkers *workers;
-    FabPool *surveys, *blocks;
-    FabFlatField field;
-    FabScratch work;
+    FabPool *captures, *surveys, *blocks;
+    FabExpectation expectation;
+    FabHistory history;
+    FabScratch input, work;
 };
 
 FabExtractor *fab_extractor_new(void)
 {
     FabExtractor *extractor = g_new0(FabExtractor, 1);
+    extractor->captures = fab_pool_new();
     extractor->surveys = fab_pool_new();
     extractor->blocks = fab_pool_new();
     return extractor;
+}
+
+void fab_extractor_reset(FabExtractor *extractor)
+{
+    fab_history_clear(&extractor->history);
 }
 
 void fab_extractor_free(FabExtractor *extractor)
 {
     if (!extractor)
         return;
+    fab_extractor_reset(extractor);
     fab_workers_release(extractor->workers);
+    fab_pool_unref(extractor->captures);
     fab_pool_unref(extractor->surveys);
     fab_pool_unref(extractor->blocks);
-    fab_flat_field_clear(&extractor->field);
+    fab_expectation_clear(&extractor->expectation);
+    fab_scratch_clear(&extractor->input);
     fab_scratch_clear(&extractor->work);
     g_free(extractor);
 }
 
-static void place_blocks(FabFeatures *features, const FabTensor *input, gboolean colour,
-                         FabScratch *scratch)
+/* From the recipe's memory, or else the cloth's own repeats; plain cloth needs neither. */
+static void expect(FabExtractor *extractor, const FabExtractorSettings *settings, int own)
 {
-    gsize floats[FAB_LEVELS], sampled[FAB_LEVELS], total = 0;
+    FabExpectation *expectation = &extractor->expectation;
+    FabHistory *history = &extractor->history;
+    const FabRecipe *recipe = settings->recipe;
+    const FabShade *known = recipe ? &recipe->standard.shade : &history->first;
+    const gboolean may_match = fab_step_is_on(FAB_STEP_MATCHES) && own != FAB_NO_MATCHES;
+    FabSearch search = {.own = own, .clean = TRUE};
 
-    for (int level = 0; level < FAB_LEVELS; level++) {
-        const int scale = FAB_LEVEL_SCALE(level), size = FAB_LEVEL_FEATURES(level);
-        features->levels[level] =
-            fab_tensor_shape(input->width / scale, input->height / scale, size);
-        floats[level] = fab_tensor_floats(&features->levels[level]);
-        sampled[level] = (gsize)FAB_SAMPLE_CELLS * FAB_SAMPLE_GROUP * size;
-        total += floats[level] + sampled[level];
-    }
-    const FabTensor *coarse = &features->levels[FAB_COARSE];
-    float *memory = fab_scratch_floats(scratch, total + (gsize)coarse->width * coarse->height);
+    if (recipe || !settings->history)
+        fab_history_clear(history);
+    if (recipe && may_match)
+        search.memory = fab_recipe_memory(recipe, &expectation->seen);
+    else if (!recipe && fab_history_follow(history, expectation) && may_match)
+        search =
+            fab_history_search(history, &expectation->seen, settings->history, extractor->workers);
 
-    for (int level = 0; level < FAB_LEVELS; level++) {
-        fab_tensor_place(&features->levels[level], memory);
-        features->sample.blocks[level] = memory + floats[level];
-        memory += floats[level] + sampled[level];
+    known = known->level > 0 ? known : NULL;
+    if (search.memory)
+        fab_expect_pattern(expectation, search, known, extractor->workers);
+    if (!search.memory || (!recipe && fab_history_reject(history, expectation)))
+        fab_expect_plain(expectation, known, extractor->workers);
+    if (!settings->history)
+        fab_history_clear(history);
+}
+
+/* A frame's steps, up to the features. */
+FabFeatures *fab_extractor_rerun(FabExtractor *extractor, FabCapture *capture,
+                                 const FabExtractorSettings *settings, int own)
+{
+    FabWorkers *workers = fab_workers_ensure(&extractor->workers, settings->threads);
+    FabFeatures *features = fab_features_new(capture->luma.width, capture->luma.height, settings);
+    const FabRecipe *recipe = settings->recipe;
+    const FabMargins allowed = fab_recipe_allows(recipe, capture->region);
+    FabExpectation *expectation = &extractor->expectation;
+
+    features->loans[0] = fab_pool_borrow(extractor->surveys);
+    features->verdict = fab_find_cloth(capture, settings->find_cloth ? &allowed : NULL,
+                                       &features->cloth, &features->loans[0].scratch, workers);
+    if (features->verdict != FAB_VERDICT_INSPECTED)
+        return features;
+    features->capture = fab_capture_ref(capture);
+
+    fab_expectation_begin(expectation, capture, &features->cloth, workers);
+    expect(extractor, settings, own);
+    fab_features_place(features, expectation->matched, extractor->blocks);
+    if (expectation->matched) {
+        fab_grounds_sort(expectation, features->grounds, &extractor->work, workers);
+        features->unexplained = fab_expectation_unexplained(expectation);
     }
-    if (colour)
-        features->colour = (FabMap){coarse->width, coarse->height, memory};
+    features->shade = expectation->whole;
+    fab_shading_sample(&features->shading, expectation);
+    fab_differences_measure(&features->differences, expectation,
+                            recipe ? recipe->standard.usual : NULL, &extractor->work, workers);
+
+    const FabTensor input = fab_flat_field(expectation, &extractor->input, workers);
+    fab_model_run(features->settings.model, &input, features->levels, &extractor->work, workers);
+    fab_features_draw_sample(features, workers);
+    fab_features_merge_blocks(features, workers);
+    return features;
 }
 
 FabFeatures *fab_extractor_run(FabExtractor *extractor, const FabImage *image,
                                const FabExtractorSettings *settings, GError **error)
 {
-    const int block_size = settings->block_size;
-
     if (!fab_image_check_size(image->width, image->height, error))
         return NULL;
-    if (!fab_block_size_is_valid(block_size)) {
+    if (!fab_block_size_is_valid(settings->block_size)) {
         g_set_error(error, FAB_ERROR, FAB_ERROR_INPUT,
-                    "the block size is %d, and must be a power of two from %d to %d", block_size,
-                    FAB_MIN_BLOCK_SIZE, FAB_MAX_BLOCK_SIZE);
+                    "the block size is %d, and must be a power of two from %d to %d",
+                    settings->block_size, FAB_MIN_BLOCK_SIZE, FAB_MAX_BLOCK_SIZE);
         return NULL;
     }
-    FabWorkers *workers = fab_workers_ensure(&extractor->workers, settings->threads);
-    FabFeatures *features = g_atomic_rc_box_new0(FabFeatures);
-    features->width = image->width;
-    features->height = image->height;
-    features->model = settings->model ? fab_model_ref(settings->model) : fab_model_builtin();
-    features->block_size = block_size;
-    features->loans[0] = fab_pool_borrow(extractor->surveys);
-    features->verdict = fab_find_cloth(image, settings->region, settings->find_cloth,
-                                       &features->cells, &features->loans[0].scratch, workers);
-    if (features->verdict != FAB_VERDICT_INSPECTED)
+    const FabBox region = fab_region_in(image, settings->region);
+    if (MIN(region.width, region.height) < FAB_MIN_SIDE) {
+        FabFeatures *features = fab_features_new(image->width, image->height, settings);
+        features->verdict = FAB_VERDICT_TOO_SMALL;
         return features;
-
-    FabCell typical = fab_cells_typical(&features->cells);
-    FabTensor input = fab_flat_field(&extractor->field, image, &features->cells, typical, workers);
-    features->shade = fab_shade_of(typical);
-    fab_shading_sample(&features->shading, image, &features->cells, extractor->field.light,
-                       typical.level);
-    features->loans[1] = fab_pool_borrow(extractor->blocks);
-    place_blocks(features, &input, image->colour != FAB_COLOUR_GREY, &features->loans[1].scratch);
-    if (features->colour.values)
-        fab_colour_measure(features, image, &extractor->work, workers);
-    fab_model_run(features->model, &input, features->levels, &extractor->work, workers);
-    fab_features_draw_sample(features, workers);
-    fab_features_merge_blocks(features, workers);
-    return features;
+    }
+    g_autoptr(FabCapture) capture =
+        fab_capture_new(image, region, extractor->captures,
+                        fab_workers_ensure(&extractor->workers, settings->threads));
+    return fab_extractor_rerun(extractor, capture, settings, -1);
 }

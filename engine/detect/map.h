@@ -1,7 +1,11 @@
-/* One number for each block, and the two steps from the levels' maps to saliency. */
+/* One number for each block. */
 #pragma once
 
 #include "engine/base/cpu.h"
+#include "engine/base/scratch.h"
+#include "engine/base/workers.h"
+
+#define FAB_BLOCK 4 /* pixels */
 
 typedef struct {
     int width, height;
@@ -11,6 +15,27 @@ typedef struct {
 static inline float *fab_map_row(const FabMap *map, int y)
 {
     return map->values + (gsize)y * map->width;
+}
+
+static inline gsize fab_map_area(const FabMap *map)
+{
+    return (gsize)map->width * map->height;
+}
+
+static inline FabMap fab_map_in(FabScratch *scratch, int width, int height)
+{
+    return (FabMap){width, height, fab_scratch_floats(scratch, (gsize)width * height)};
+}
+
+/* By a 3 x 3 binomial filter, into another map of the same size. */
+void fab_map_smooth(const FabMap *map, const FabMap *out, FabWorkers *workers);
+
+/* Gives a map the next of `*memory`. */
+static inline FabMap fab_map_take(float **memory, int width, int height)
+{
+    const FabMap map = {width, height, *memory};
+    *memory += fab_map_area(&map);
+    return map;
 }
 
 typedef struct {
@@ -26,5 +51,5 @@ FAB_CPU_DECLARE(FabMapRows, fab_map_rows);
 
 static inline float fab_map_peak(const FabMap *map)
 {
-    return FAB_CPU_PICK(fab_map_rows)->highest(map->values, (gsize)map->width * map->height);
+    return FAB_CPU_PICK(fab_map_rows)->highest(map->values, fab_map_area(map));
 }

@@ -89,7 +89,7 @@ static gboolean read_layers(GVariant *layers, FabNetwork *network)
 
 FabModel *fab_model_from_bytes(GBytes *bytes, GError **error)
 {
-    g_autoptr(GVariant) content = fab_store_unpack(&format, bytes, error);
+    g_autoptr(GVariant) content = fab_store_unpack(&format, 1, bytes, NULL, error);
     g_autoptr(GVariant) layers = NULL;
     g_autoptr(GVariant) parameters = NULL;
     FabNetwork network = {0};

@@ -128,10 +128,11 @@ static Step picture_step(FabCourse *course, const FabTrackerFrame *frame)
     if (!course->odometer)
         course->odometer = fab_odometer_new(course->size[0], course->size[1]);
     FabShift shift;
-    FabStepKind kind = fab_odometer_step(course->odometer, frame->image, frame->findings->cloth,
-                                         course->skipped + 1.0, &shift);
-    if (kind == FAB_STEP_MEASURED || (kind == FAB_STEP_ESTIMATED && !course->broken))
-        return (Step){{shift.x, shift.y}, kind == FAB_STEP_MEASURED, kind == FAB_STEP_ESTIMATED};
+    FabTravelKind kind = fab_odometer_step(course->odometer, frame->image, frame->findings->cloth,
+                                           course->skipped + 1.0, &shift);
+    if (kind == FAB_TRAVEL_MEASURED || (kind == FAB_TRAVEL_ESTIMATED && !course->broken))
+        return (Step){
+            {shift.x, shift.y}, kind == FAB_TRAVEL_MEASURED, kind == FAB_TRAVEL_ESTIMATED};
     return forwards(course, fab_course_patch(course, course->view, course->origin).length, FALSE);
 }
 

@@ -4,8 +4,8 @@
  * runs along the roll is known only once the cloth has moved. */
 #pragma once
 
+#include "engine/travel/odometer.h"
 #include "grade.h"
-#include "odometer.h"
 #include "tracker.h"
 
 typedef struct {

@@ -6,82 +6,148 @@
 #include "engine/cloth/weave.h"
 
 #define BLOCK FAB_LEVEL_SCALE(FAB_FINE)
+#define REMEMBERED 352 /* pixels a side */
+#define LONGEST_REPEAT 180
+#define DYED_SHARE 0.25F
 #define WOVEN (FAB_CROP + 2 * FAB_BLUR_RADIUS)
 
-static void cut_edge(const FabCells *cells, FabRandom *random)
+/* A slanting edge, in pixels from the left for each row of cells. */
+static void draw_edge(float edge[FAB_CROP / FAB_CELL], int width, FabRandom *random)
 {
-    float start = fab_uniform(random, 0, cells->columns / 3.0F), slope = 0.15F * fab_normal(random);
-    for (int row = 0; row < cells->rows; row++)
-        for (int column = 0; column < cells->columns / 2; column++)
-            fab_cell(cells, column, row)->cloth = column > start + slope * row;
+    const float start = fab_uniform(random, 0, width / 3.0F), slope = 0.15F * fab_normal(random);
+
+    for (int row = 0; row < FAB_CROP / FAB_CELL; row++)
+        edge[row] = CLAMP(start + slope * (float)(row * FAB_CELL), 0, width / 2.0F);
 }
 
-void fab_crop_prepare(FabCrop *crop, const FabImage *image, const float *cover, int cover_stride,
-                      FabRandom *random)
+void fab_crop_prepare(FabCrop *crop, const FabImage *image, const FabMemory *memory,
+                      const float *cover, int cover_stride, FabRandom *random)
 {
-    g_auto(FabScratch) scratch = {0};
-    FabFlatField field = {0};
-    FabBox box = {0, 0, image->width, image->height};
+    g_auto(FabScratch) survey = {0};
+    g_auto(FabScratch) pixels = {0};
+    g_auto(FabExpectation) expectation = {0};
+    g_autoptr(FabPool) pool = fab_pool_new();
+    FabBox region = {0, 0, image->width, image->height};
+    float edge[FAB_CROP / FAB_CELL] = {0};
+    FabWeb cloth = {0};
 
-    if (box.width == FAB_CROP && fab_chance(random, 0.25F))
-        box.width -= fab_random_below(random, FAB_MAX_SCALE);
-    FabCells cells = fab_cells_survey(image, box, &scratch, NULL);
-    if (fab_chance(random, 0.1F))
-        cut_edge(&cells, random);
-    FabTensor flat = fab_flat_field(&field, image, &cells, fab_cells_typical(&cells), NULL);
+    if (region.width == FAB_CROP && fab_chance(random, 0.25F))
+        region.width -= fab_random_below(random, FAB_MAX_SCALE);
+    const gboolean has_edge = fab_chance(random, 0.1F) && region.width >= FAB_CROP / 2;
+    if (has_edge)
+        draw_edge(edge, region.width, random);
+    g_autoptr(FabCapture) capture = fab_capture_new(image, region, pool, NULL);
+    fab_web_within(capture, (const float *[FAB_SIDES]){has_edge ? edge : NULL}, &cloth, &survey,
+                   NULL);
+    fab_expectation_begin(&expectation, capture, &cloth, NULL);
+    if (memory)
+        fab_expect_pattern(&expectation, (FabSearch){memory, .own = -1, .clean = TRUE}, NULL, NULL);
+    else
+        fab_expect_plain(&expectation, NULL, NULL);
+    const FabTensor flat = fab_flat_field(&expectation, &pixels, NULL);
+    const FabBox box = cloth.cells.box;
 
     memset(crop, 0, sizeof *crop);
     for (int y = 0; y < box.height; y++) {
         memcpy(crop->pixels[y], fab_tensor_at(&flat, 0, y), sizeof(float) * box.width);
         for (int x = 0; x < box.width; x++)
-            crop->truth[y / BLOCK][x / BLOCK] += cover[y * cover_stride + x] / (BLOCK * BLOCK);
+            crop->truth[y / BLOCK][x / BLOCK] +=
+                cover[y * cover_stride + box.x + x] / (BLOCK * BLOCK);
     }
     for (int y = 0; y < FAB_CROP; y += BLOCK)
         for (int x = 0; x < FAB_CROP; x += BLOCK)
             if (x >= box.width || y >= box.height ||
-                !fab_cell(&cells, x / FAB_CELL, y / FAB_CELL)->cloth)
+                fab_map_row(&cloth.inset, y / BLOCK)[x / BLOCK] == 0)
                 crop->truth[y / BLOCK][x / BLOCK] = FAB_NOT_CLOTH;
-    fab_flat_field_clear(&field);
 }
 
-static void weave_crop(FabCrop *crop, const FabSurface *surface, const FabSlubs *slubs,
-                       FabCamera camera, gboolean flawed, FabRandom *random)
-{
-    g_autofree float *reflectance = g_new(float, WOVEN *WOVEN);
-    g_autofree float *cover = g_new0(float, WOVEN *WOVEN);
-    g_autofree float *light = g_new(float, FAB_CROP *FAB_CROP);
-    g_autofree guint8 *pixels = g_new(guint8, FAB_CROP * FAB_CROP);
-    const int elsewhere = flawed ? 0 : 2 * WOVEN; /* flaws read the surface at their own place */
-    float scratch[WOVEN];
+/* One cloth under one camera. */
+typedef struct {
+    FabCloth cloth;
+    FabSlubs slubs;
+    FabCamera camera;
+} Article;
 
-    for (int y = 0; y < WOVEN; y++)
-        for (int x = 0; x < WOVEN; x++)
-            reflectance[y * WOVEN + x] = surface->at(surface, x + elsewhere, y + elsewhere);
-    fab_blemishes_scatter(random, surface, slubs, WOVEN, reflectance, flawed ? cover : NULL);
+/* A square from `place` along the diagonal, which is flawed if `cover` is given. */
+static guint8 *photograph(const Article *article, int side, int place, float *cover,
+                          FabRandom *random)
+{
+    const FabSurface *surface = &article->cloth.surface;
+    const int woven = side + 2 * FAB_BLUR_RADIUS;
+    g_autofree float *reflectance = g_new(float, (gsize)woven *(woven + 1));
+    g_autofree float *light = g_new(float, (gsize)side *side);
+    guint8 *pixels = g_new(guint8, (gsize)side * side);
+    FabCamera camera = article->camera;
+
+    for (int y = 0; y < woven; y++)
+        for (int x = 0; x < woven; x++)
+            reflectance[y * woven + x] = surface->at(surface, x + place, y + place);
+    fab_blemishes_scatter(random, surface, &article->slubs, woven, reflectance, cover);
 
     camera.seed = (guint32)fab_random_bits(random);
     camera.vignette /= 4; /* a crop is a small part of a frame */
-    fab_camera_light(&camera, FAB_CROP, FAB_CROP, light);
-    for (int y = 0; y < FAB_CROP; y++) {
+    fab_camera_light(&camera, side, side, light);
+    for (int y = 0; y < side; y++) {
         const float *rows[2 * FAB_BLUR_RADIUS + 1];
         for (int i = 0; i <= 2 * FAB_BLUR_RADIUS; i++)
-            rows[i] = reflectance + (y + i) * WOVEN + FAB_BLUR_RADIUS;
-        fab_camera_expose(&camera, rows, light + y * FAB_CROP, 1, FAB_CROP, random, scratch,
-                          pixels + y * FAB_CROP);
+            rows[i] = reflectance + (y + i) * woven + FAB_BLUR_RADIUS;
+        fab_camera_expose(&camera, rows, light + y * side, 1, side, random,
+                          reflectance + woven * woven, pixels + y * side);
     }
-    FabImage image = fab_image_grey(pixels, FAB_CROP, FAB_CROP, FAB_CROP);
-    fab_crop_prepare(crop, &image, cover + FAB_BLUR_RADIUS * (WOVEN + 1), WOVEN, random);
+    return pixels;
+}
+
+/* Other cloth of the article, as a recipe would keep it. It lies at a slightly different angle. */
+static FabSheet *remember(Article article, FabRandom *random)
+{
+    const float angle = article.cloth.surface.angle + 0.015F * fab_normal(random);
+
+    article.cloth.cosine = cosf(angle);
+    article.cloth.sine = sinf(angle);
+    g_autofree guint8 *pixels = photograph(&article, REMEMBERED, 4 * WOVEN, NULL, random);
+    const FabImage image = fab_image_grey(pixels, REMEMBERED, REMEMBERED, REMEMBERED);
+    g_autoptr(FabPool) pool = fab_pool_new();
+    g_autoptr(FabCapture) capture =
+        fab_capture_new(&image, (FabBox){0, 0, REMEMBERED, REMEMBERED}, pool, NULL);
+    g_auto(FabScratch) survey = {0};
+    g_auto(FabExpectation) expectation = {0};
+    FabWeb cloth = {0};
+
+    fab_web_within(capture, (const float *[FAB_SIDES]){NULL}, &cloth, &survey, NULL);
+    fab_expectation_begin(&expectation, capture, &cloth, NULL);
+    return fab_sheet_keep(&expectation.seen, 0, G_MAXINT);
 }
 
 void fab_crop_weave(FabCrop pair[FAB_PAIR], FabRandom *random)
 {
-    FabCloth cloth;
+    const gboolean dyed = fab_chance(random, DYED_SHARE);
+    Article article;
 
-    fab_cloth_init(&cloth, random, FAB_WEAVE_ANY, 0);
-    const FabSlubs slubs = fab_slubs_random(random, &cloth.surface);
-    const FabCamera camera = fab_camera_random(random, cloth.surface.spread);
-    for (int i = 0; i < FAB_PAIR; i++)
-        weave_crop(&pair[i], &cloth.surface, &slubs, camera, i == FAB_FLAWED, random);
+    fab_cloth_init(&article.cloth, random, FAB_WEAVE_ANY, 0);
+    if (dyed)
+        fab_cloth_dye(&article.cloth,
+                      fab_dyes_random(random, FAB_DESIGN_STRIPES + fab_random_below(random, 3),
+                                      LONGEST_REPEAT));
+    article.slubs = fab_slubs_random(random, &article.cloth.surface);
+    article.camera = fab_camera_random(random, article.cloth.surface.spread);
+
+    /* Coarse weaves and small motifs are matched too. */
+    const gboolean bold = article.cloth.surface.period > 7 || article.cloth.motif_strength > 0;
+    FabSheet *sheet = dyed || (bold && fab_chance(random, 0.6F)) ? remember(article, random) : NULL;
+    FabMemory *memory =
+        sheet ? fab_memory_new((const FabSheet *[]){sheet}, 1, FAB_GREY_PLANES, FAB_MOST_KEYS, NULL)
+              : NULL;
+    for (int i = 0; i < FAB_PAIR; i++) {
+        g_autofree float *cover = g_new0(float, (gsize)WOVEN *WOVEN);
+        /* Flaws read the surface at their own place. */
+        g_autofree guint8 *pixels = photograph(&article, FAB_CROP, i == FAB_FLAWED ? 0 : 2 * WOVEN,
+                                               i == FAB_FLAWED ? cover : NULL, random);
+        const FabImage image = fab_image_grey(pixels, FAB_CROP, FAB_CROP, FAB_CROP);
+        fab_crop_prepare(&pair[i], &image, memory, cover + FAB_BLUR_RADIUS * (WOVEN + 1), WOVEN,
+                         random);
+    }
+    fab_memory_free(memory);
+    g_clear_pointer(&sheet, fab_sheet_unref);
 }
 
 static void turn_square(const float *from, int side, int turn, float *to)

@@ -22,9 +22,10 @@ typedef struct {
     float truth[FAB_CROP_BLOCKS][FAB_CROP_BLOCKS];
 } FabCrop;
 
-/* `cover` is how far each pixel is inside a flaw. Some crops get a cloth's or a frame's edge. */
-void fab_crop_prepare(FabCrop *crop, const FabImage *image, const float *cover, int cover_stride,
-                      FabRandom *random);
+/* `cover` is how far each pixel is inside a flaw. Some crops get a cloth's or a frame's edge.
+ * `memory` is NULL for plain cloth. */
+void fab_crop_prepare(FabCrop *crop, const FabImage *image, const FabMemory *memory,
+                      const float *cover, int cover_stride, FabRandom *random);
 
 void fab_crop_weave(FabCrop pair[FAB_PAIR], FabRandom *random);
 

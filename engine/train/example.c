@@ -3,7 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/numbers.h"
 #include "engine/cloth/scatter.h"
-#include "engine/detect/frame/edges.h"
+#include "engine/detect/frame/web.h"
 
 #define LEVEL 8192 /* of average cloth, when a crop is stored in 16 bits */
 #define TRIES_FOR_A_DEFECT 100000
@@ -12,15 +12,22 @@ gboolean fab_original_init(FabOriginal *original, const FabExample *example, GEr
 {
     const FabImage *image = &example->image;
     g_auto(FabScratch) survey = {0};
-    FabCells cells = {0};
+    g_autoptr(FabPool) pool = fab_pool_new();
+    FabWeb cloth = {0};
 
     if (!fab_image_check_size(image->width, image->height, error))
         return FALSE;
-    FabVerdict verdict = fab_find_cloth(image, (FabBox){0}, TRUE, &cells, &survey, NULL);
+    FabVerdict verdict = FAB_VERDICT_TOO_SMALL;
+    if (MIN(image->width, image->height) >= FAB_MIN_SIDE) {
+        g_autoptr(FabCapture) capture =
+            fab_capture_new(image, fab_region_in(image, (FabBox){0}), pool, NULL);
+        verdict = fab_find_cloth(capture, &FAB_ANY_MARGINS, &cloth, &survey, NULL);
+    }
     if (verdict != FAB_VERDICT_INSPECTED) {
         g_set_error_literal(error, FAB_ERROR, FAB_ERROR_INPUT, fab_verdict_describe(verdict));
         return FALSE;
     }
+    const FabCells cells = fab_cells_survey(image, cloth.cells.box, &survey, NULL);
     *original = (FabOriginal){example, cells.box, fab_cells_typical(&cells)};
     return TRUE;
 }
@@ -124,7 +131,7 @@ static void cut_crop(FabCrop *crop, const FabOriginal *original, gboolean flawed
                       FAB_COLOUR_GREY,
                       FAB_DEPTH_16_LE,
                       {{(const guint8 *)patch->pixels, sizeof *patch->pixels, sizeof(guint16)}}};
-    fab_crop_prepare(crop, &image, (const float *)patch->cover, FAB_CROP, random);
+    fab_crop_prepare(crop, &image, NULL, (const float *)patch->cover, FAB_CROP, random);
 }
 
 void fab_crop_cut(FabCrop pair[FAB_PAIR], const FabOriginal *original, FabRandom *random)

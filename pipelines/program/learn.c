@@ -5,7 +5,9 @@
 #include "elements/meta/meta.h"
 #include "engine/base/error.h"
 #include "engine/detect/learner.h"
+#include "faults.h"
 #include "lanes.h"
+#include "recipe.h"
 #include "source.h"
 #include "still.h"
 
@@ -15,7 +17,8 @@
 typedef struct {
     const FabSettings *settings;
     FabLearner *learner;
-    guint learnt, left_out, unreadable;
+    GPtrArray *names; /* of the frames that it took */
+    guint left_out, unreadable;
 
     GPtrArray *paths;
     FabLanes plan;
@@ -27,10 +30,10 @@ static void study(Lesson *lesson, FabFeatures *features, const char *name)
     g_autoptr(GError) error = NULL;
 
     if (fab_learner_add(lesson->learner, features, &error))
-        lesson->learnt++;
+        g_ptr_array_add(lesson->names, g_strdup(name));
     else if (lesson->left_out++ < 10)
         fab_command_warn("left out %s: %s", name, error->message);
-    fab_progress("%u frames learnt", lesson->learnt);
+    fab_progress("%u frames learnt", lesson->names->len);
 }
 
 static void extract_still(gpointer data, guint item, int lane)
@@ -116,23 +119,37 @@ static gboolean study_stream(Lesson *lesson, const FabStreamInput *input,
 }
 
 static int learn(const FabInputs *inputs, const FabSettings *settings,
-                 const FabSourceOptions *options, const char *output)
+                 const FabSourceOptions *options, const char *output, const char *flaws_path)
 {
+    FabRecipe *start = settings->decomposer.recipe;
     g_autoptr(GError) error = NULL;
-    g_autoptr(FabLearner) learner = fab_learner_new();
-    Lesson lesson = {settings, learner};
+    g_autoptr(FabLearner) learner = start ? fab_learner_new_from(start, &error) : fab_learner_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    Lesson lesson = {settings, learner, names};
 
+    if (!learner)
+        return fab_command_fail(error);
     study_stills(&lesson, inputs->stills);
     for (guint i = 0; i < inputs->streams->len; i++)
         if (!study_stream(&lesson, inputs->streams->pdata[i], options, &error))
             return fab_command_fail(error);
 
     g_autoptr(FabRecipe) recipe = fab_learner_finish(learner, &error);
-    if (!recipe || !fab_recipe_save(recipe, output, &error))
-        return fab_command_fail(error);
+    int count = 0, strangers = 0;
+    const FabFault *faults = fab_learner_faults(learner, &count);
     fab_progress_end();
-    printf("Frames learnt: %u, left out: %u. The recipe is %s.\n", lesson.learnt,
-           lesson.left_out + lesson.unreadable, output);
+    fab_faults_list(faults, count, names);
+    if (!recipe || !fab_recipe_save(recipe, output, &error) ||
+        !fab_faults_show(faults, count, flaws_path, &error))
+        return fab_command_fail(error);
+
+    for (int i = 0; i < count; i++)
+        strangers += faults[i].whole_frame;
+    printf("Frames learnt: %u, left out: %u. The recipe is %s.\n", names->len - strangers,
+           lesson.left_out + lesson.unreadable + strangers, output);
+    if (count > 0)
+        printf("What was left out is shown in %s.\n", flaws_path);
+    fab_recipe_print(recipe);
     return lesson.unreadable > 0 ? FAB_EXIT_FAILURE : 0;
 }
 
@@ -144,18 +161,22 @@ int fab_command_learn(int argc, char **argv)
     g_autoptr(FabSourceOptions) source = fab_source_options_new();
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The recipe to write", "RECIPE"},
+        {"extend", 0, 0, G_OPTION_ARG_FILENAME, &settings->recipe_path,
+         "Add the cloth to what this recipe knows", "RECIPE"},
         FAB_OVERWRITE_OPTION(&overwrite),
         {NULL},
     };
     const FabSyntax syntax = {
         "INPUT... -o RECIPE",
         "Learns what clean cloth of one article looks like on one camera, dust included.\n"
+        "Flaws in it are left out, listed, and shown in RECIPE.flaws.png.\n"
         "An INPUT is an image, a folder of images, a video or a URI. Four frames are enough, and\n"
         "twenty are better. A camera gives " G_STRINGIFY(
             CAMERA_FRAMES) ", unless --frames or Ctrl-C says otherwise.",
         "Examples:\n"
         "  fabric-inspect learn clean/ -o denim.recipe\n"
-        "  fabric-inspect learn /dev/video0 --frames 50 -o denim.recipe\n",
+        "  fabric-inspect learn /dev/video0 --frames 50 -o denim.recipe\n"
+        "  fabric-inspect learn more/ --extend denim.recipe -o denim-2.recipe\n",
         entries,
         {settings->options, source->options}};
 
@@ -174,8 +195,10 @@ int fab_command_learn(int argc, char **argv)
 
     g_autoptr(GError) error = NULL;
     g_autoptr(FabInputs) inputs = fab_inputs_new(operands, source->launch, &error);
+    g_autofree char *flaws_path = g_strconcat(output, ".flaws.png", NULL);
     if (!inputs || !fab_command_claim(output, overwrite, operands, &error) ||
+        !fab_command_claim(flaws_path, overwrite, operands, &error) ||
         !fab_command_claim(output, TRUE, (char *[]){settings->model_path, NULL}, &error))
         return fab_command_fail(error);
-    return learn(inputs, settings, source, output);
+    return learn(inputs, settings, source, output, flaws_path);
 }

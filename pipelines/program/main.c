@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #define SUMMARY_learn "Learn a recipe from clean cloth"
+#define SUMMARY_recipe "Describe a recipe: its cloth, and the faintest defect that it finds"
 #define SUMMARY_run "Inspect images, videos or a camera"
 #define SUMMARY_report "Grade a roll from its logs, as a page, CSV and JSON"
 #define SUMMARY_separate "Separate mixed images into independent components"

@@ -5,9 +5,9 @@ picture_dep = declare_dependency(dependencies: [engine_dep, vips_dep.partial_dep
 
 program_sources = files(
   'bus.c', 'chain.c', 'command.c', 'eval.c', 'feed.c', 'inlet.c', 'inputs.c', 'labels.c', 'lanes.c',
-  'learn.c', 'main.c', 'recorder.c', 'run.c', 'run-stills.c', 'run-stream.c', 'settings.c', 'source.c',
+  'learn.c', 'main.c', 'faults.c', 'recipe.c', 'recorder.c', 'run.c', 'run-stills.c', 'run-stream.c', 'settings.c', 'source.c',
   'still.c', 'train.c')
-command_names = ['learn', 'run', 'train', 'eval']
+command_names = ['learn', 'recipe', 'run', 'train', 'eval']
 program_deps = [element_deps, picture_dep, dependency('gstreamer-app-1.0')]
 
 subdir('roll')

@@ -85,6 +85,7 @@ static gboolean follow_recipe(FabSettings *settings, GError **error)
     if (!settings->extractor.model)
         settings->extractor.model = fab_model_ref(model);
     settings->extractor.block_size = fab_recipe_block_size(recipe);
+    settings->extractor.recipe = recipe;
 
     if (!g_str_equal(fab_model_id(settings->extractor.model), fab_model_id(model))) {
         g_set_error(error, FAB_ERROR, FAB_ERROR_MISMATCH,

@@ -3,6 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/random.h"
+#include "engine/detect/expected/history.h"
 #include "engine/detect/saliency/shading.h"
 
 /* More than a stream with no recipe takes to learn its standard. */
@@ -117,7 +118,8 @@ static gboolean four_frames_teach_with_a_defect_in_one(const Article *article, R
     return is_found(rig_inspect(taught, &frame->image), hole);
 }
 
-/* One notice, no flood of defects, and the new cloth's own defects are still found. */
+/* One notice. Against a recipe, the other cloth never passes. With none, it is soon learnt in its
+ * turn. Either way its own defects are found. */
 static gboolean another_article_is_one_notice(const Article *article, Rig *rig, int clean_frames)
 {
     const FabSimulatorSettings other = cloth_number(article->number + 1001, WIDTH, HEIGHT);
@@ -130,11 +132,13 @@ static gboolean another_article_is_one_notice(const Article *article, Rig *rig, 
         rig_inspect(rig, &article->fresh[i]->image);
     for (int i = 0; i < 16; i++) {
         const FabFindings *findings = rig_inspect(rig, i % 2 ? &odd->image : &even->image);
-        if (marked_within(findings, frame_box(odd)) > WIDTH * HEIGHT / 20 ||
+        const gboolean learnt = !rig->decompose.recipe && i >= FAB_FRAMES_TO_RELEARN;
+        const gboolean strange = rig->decompose.recipe || i < FAB_FRAMES_TO_RELEARN - 1;
+        if ((learnt && !is_calm(findings)) || (strange && is_clean(findings)) ||
             (findings->notices & FAB_NOTICE_ARTICLE) != (i ? 0 : FAB_NOTICE_ARTICLE))
             return FALSE;
     }
-    return is_found(rig_inspect(rig, &flawed->image), flaw_box(hole));
+    return marked_within(rig_inspect(rig, &flawed->image), flaw_box(hole)) > 0;
 }
 
 static gboolean a_black_frame_spoils_nothing(const Article *article, Rig *rig, int unused)

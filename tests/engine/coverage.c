@@ -79,8 +79,9 @@ static gboolean tells_of_a_half_black_frame(const Article *article, Rig *rig, in
     rig_inspect(rig, &article->fresh[0]->image);
     frame_paint(frame, black, 0, 0, 0);
     const FabFindings *findings = rig_inspect(rig, &frame->image);
-    if (!is_clean(findings) && !findings->notices)
-        return findings->verdict != FAB_VERDICT_INSPECTED || is_found(findings, black);
+    if (findings->verdict != FAB_VERDICT_INSPECTED ||
+        marked_within(findings, black) > WIDTH * rows / 2)
+        return TRUE;
     return findings->notices & FAB_NOTICE_COVERAGE &&
            findings->cloth.y + findings->cloth.height <= black.y;
 }

@@ -135,10 +135,9 @@ START_TEST(a_recipe_refuses_features_of_another_model_or_block_size)
     g_autoptr(Frame) frame = forge_frame(SIDE, 9, dust);
     g_autoptr(GError) error = NULL;
 
-    if (_i)
-        rig->extract.block_size = 8;
-    else
-        rig->extract.model = NULL;
+    rig->extract.recipe = NULL;
+    rig->extract.model = _i ? model : NULL;
+    rig->extract.block_size = _i ? 8 : 4;
     ck_assert_ptr_null(rig_try(rig, &frame->image, &error));
     ck_assert(g_error_matches(error, FAB_ERROR, FAB_ERROR_MISMATCH));
     ck_assert_ptr_nonnull(strstr(error->message, fab_model_id(model)));

@@ -9,7 +9,8 @@ engine_tests = ['workers', 'numbers', 'product', 'rows', 'network', 'lowrank', '
   'simulator', 'paper', 'files', 'fixtures', 'properties']
 # These take seconds here, and would take an hour under an emulator.
 if not meson.is_cross_build()
-  engine_tests += ['gradients', 'training', 'flaws', 'coverage', 'adaptation']
+  engine_tests += ['gradients', 'training', 'flaws', 'coverage', 'adaptation', 'patterns', 'large-faults',
+    'learning']
 endif
 
 foreach name : engine_tests

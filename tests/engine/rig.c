@@ -19,8 +19,7 @@ Rig *rig_new(FabRecipe *recipe)
     rig->extract.threads = rig->decompose.threads = 1;
     if (recipe) {
         rig->decompose.recipe = fab_recipe_ref(recipe);
-        rig->extract.model = fab_recipe_model(recipe);
-        rig->extract.block_size = fab_recipe_block_size(recipe);
+        rig->extract.recipe = recipe;
     }
     return rig;
 }
@@ -43,6 +42,7 @@ void rig_free(Rig *rig)
 
 const FabFindings *rig_try(Rig *rig, const FabImage *image, GError **error)
 {
+    rig->extract.history = rig->decompose.history;
     g_autoptr(FabFeatures) features =
         fab_extractor_run(rig->extractor, image, &rig->extract, error);
 

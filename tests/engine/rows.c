@@ -3,7 +3,7 @@
 
 #include "engine/base/image-rows.h"
 #include "engine/base/numbers.h"
-#include "engine/detect/colour.h"
+#include "engine/detect/features/flat-field.h"
 #include "engine/detect/segment/copies.h"
 
 #define TRIALS 30
@@ -33,11 +33,6 @@ static FabImage random_image(FabRandom *random, int width, int height, GPtrArray
         g_ptr_array_add(memory, data);
     }
     return image;
-}
-
-static double white_of(const FabImage *image)
-{
-    return image->depth == FAB_DEPTH_8 ? G_MAXUINT8 : G_MAXUINT16;
 }
 
 static double sample_at(const FabImage *image, int channel, int x, int y)
@@ -148,65 +143,128 @@ START_TEST(cells_are_surveyed)
 }
 END_TEST
 
-START_TEST(rows_are_flattened)
+/* Y, Cb or Cr by the standards' own equations, through RGB. */
+static double standard_at(const FabImage *image, int out, int x, int y)
 {
-    fab_cpu_force(_i);
-    for (int number = 0; number < TRIALS; number++) {
-        g_auto(Trial) trial = trial_new(number);
-        g_auto(FabScratch) scratch = {0};
-        const FabBox box = trial.box;
-        const FabCells cells = fab_cells_survey(&trial.image, box, &scratch, NULL);
-        const int y = fab_random_below(&trial.random, box.height), bare = number % cells.columns;
-        g_autofree float *gains = g_new(float, cells.columns + 2);
-        g_autofree float *out = random_floats(&trial.random, cells.columns * FAB_CELL);
+    const double scale = image->depth == FAB_DEPTH_8 ? 1 : 256;
+    const double red_share = image->bt709 ? 0.2126 : 0.299,
+                 blue_share = image->bt709 ? 0.0722 : 0.114;
+    double in[3], rgb[3];
 
-        for (int i = 0; i < cells.columns + 2; i++)
-            gains[i] = fab_uniform(&trial.random, 2, 4) / white_of(&trial.image);
-        fab_cell(&cells, bare, y / FAB_CELL)->cloth = FALSE;
-        FAB_CPU_PICK(fab_cell_rows)->flatten(&trial.image, &cells, y, gains + 1, 2, out);
-        for (int x = 0; x < cells.columns * FAB_CELL; x++) {
-            const float place = (x + 0.5F) / FAB_CELL + 0.5F;
-            const float gain = fab_mix(gains[(int)place], gains[(int)place + 1], fmodf(place, 1));
-            const gboolean cloth = x < box.width && x / FAB_CELL != bare;
-            assert_near(out[x], cloth ? gain * luma_at(&trial.image, box.x + x, box.y + y) - 2 : 0,
-                        1e-5);
+    for (int k = 0; k < 3; k++) {
+        const int c = image->colour == FAB_COLOUR_GREY ? 0 : k;
+        rgb[k] = in[k] =
+            sample_at(image, c, x >> image->channels[c].shift_x, y >> image->channels[c].shift_y);
+    }
+    if (image->colour == FAB_COLOUR_YUV) {
+        const double luma = image->full_range ? in[0] : (in[0] - 16 * scale) * 255 / 219;
+        const double gain = image->full_range ? 2 : 2 * 255.0 / 224;
+        rgb[0] = luma + gain * (1 - red_share) * (in[2] - 128 * scale);
+        rgb[2] = luma + gain * (1 - blue_share) * (in[1] - 128 * scale);
+        rgb[1] = (luma - red_share * rgb[0] - blue_share * rgb[2]) / (1 - red_share - blue_share);
+    }
+    const double luma = 0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2];
+    return 256 / scale *
+           (out == 0   ? luma
+            : out == 1 ? (rgb[2] - luma) / 1.772
+                       : (rgb[0] - luma) / 1.402);
+}
+
+/* A block that the box cuts short repeats its last column. */
+static double chroma_at(const FabImage *image, int out, FabBox box, int column, int row)
+{
+    double sum = 0;
+    int count = 0;
+
+    for (int y = row * FAB_BLOCK; y < MIN((row + 1) * FAB_BLOCK, box.height); y++)
+        for (int x = column * FAB_BLOCK; x < (column + 1) * FAB_BLOCK; x++, count++)
+            sum += standard_at(image, out, box.x + MIN(x, box.width - 1), box.y + y);
+    return sum / count;
+}
+
+START_TEST(any_layout_is_captured_as_bt601)
+{
+    g_autoptr(FabPool) pool = fab_pool_new();
+
+    fab_cpu_force(_i);
+    for (int number = 0; number < 2 * TRIALS; number++) {
+        g_auto(Trial) trial = trial_new(number);
+        trial.image.full_range = number % 2;
+        trial.image.bt709 = number / 2 % 2;
+        trial.box.x += number % 5 == 0;
+        trial.box.width -= number % 5 == 0;
+        const FabBox box = trial.box;
+        g_autoptr(FabCapture) capture = fab_capture_new(&trial.image, box, pool, NULL);
+
+        ck_assert_int_eq(capture->colour, trial.image.colour != FAB_COLOUR_GREY);
+        for (int y = box.y; y < box.y + box.height; y++)
+            for (int x = box.x; x < box.x + box.width; x++)
+                assert_near(*fab_capture_at(capture, x, y),
+                            CLAMP(standard_at(&trial.image, 0, x, y), 0, G_MAXUINT16), 256);
+        for (gsize i = 0; capture->colour && i < 2 * fab_map_area(capture->chroma); i++) {
+            const FabMap *map = &capture->chroma[i % 2];
+            const int at = (int)i / 2;
+            assert_near(
+                map->values[at],
+                chroma_at(&trial.image, 1 + (int)i % 2, box, at % map->width, at / map->width),
+                256);
         }
     }
 }
 END_TEST
 
-/* A block that the box cuts short repeats its last whole sample. */
-static double block_mean(const FabImage *image, int channel, FabBox box, int column, int row)
+static double light_at(const FabExpectation *expectation, int x, int y)
 {
-    const int shift_x = image->channels[channel].shift_x;
-    const int shift_y = image->channels[channel].shift_y;
-    const int side = FAB_TINT_BLOCK >> shift_x, top = row * FAB_TINT_BLOCK;
-    double sum = 0;
-    int count = 0;
+    const FabCells *cells = &expectation->view.cloth->cells;
+    const double across = (x + 0.5) / FAB_CELL - 0.5, down = (y + 0.5) / FAB_CELL - 0.5;
+    double reciprocal = 0;
 
-    for (int y = top; y < MIN(top + FAB_TINT_BLOCK, box.height); y += 1 << shift_y)
-        for (int x = column * side; x < (column + 1) * side; x++, count++)
-            sum +=
-                sample_at(image, channel, (box.x >> shift_x) + MIN(x, (box.width >> shift_x) - 1),
-                          (box.y + y) >> shift_y);
-    return sum / count;
+    for (int i = 0; i < 4; i++) {
+        const int column = (int)floor(across) + i % 2, row = (int)floor(down) + i / 2;
+        reciprocal += (1 - fabs(across - column)) * (1 - fabs(down - row)) /
+                      expectation->light[CLAMP(row, 0, cells->rows - 1) * cells->columns +
+                                         CLAMP(column, 0, cells->columns - 1)];
+    }
+    return 1 / reciprocal;
 }
 
-START_TEST(colours_are_averaged_over_blocks)
+START_TEST(plain_cloth_is_flattened)
 {
-    fab_cpu_force(_i);
-    for (int number = 0; number < 2 * TRIALS; number++) {
-        g_auto(Trial) trial = trial_new(number);
-        const int columns = fab_divide_up(trial.box.width, FAB_TINT_BLOCK);
-        const int channel = number % (int)trial.memory->len;
-        g_autofree float *means = g_new(float, columns);
+    g_autoptr(FabPool) pool = fab_pool_new();
 
-        for (int row = 0; row * FAB_TINT_BLOCK < trial.box.height; row++) {
-            FAB_CPU_PICK(fab_colour_rows)->average(&trial.image, channel, trial.box, row, means);
-            for (int x = 0; x < columns; x++)
-                assert_near(means[x], block_mean(&trial.image, channel, trial.box, x, row),
-                            1e-6 * white_of(&trial.image));
-        }
+    fab_cpu_force(_i);
+    for (int number = 0; number < TRIALS; number++) {
+        g_auto(Trial) trial = trial_new(number);
+        g_auto(FabScratch) survey = {0};
+        g_auto(FabScratch) pixels = {0};
+        g_auto(FabExpectation) expectation = {0};
+        g_autoptr(FabCapture) capture = fab_capture_new(&trial.image, trial.box, pool, NULL);
+        const FabBox box = trial.box;
+        FabWeb cloth = {0};
+
+        ck_assert(fab_web_within(capture, (const float *[FAB_SIDES]){NULL}, &cloth, &survey, NULL));
+        fab_expectation_begin(&expectation, capture, &cloth, NULL);
+        fab_expect_plain(&expectation, NULL, NULL);
+        fab_map_row(&cloth.inset, 2)[3] = 0;
+        const FabTensor flat = fab_flat_field(&expectation, &pixels, NULL);
+        const double contrast = cloth.typical.spread / cloth.typical.level + 0.04;
+        for (int y = 0; y < flat.height; y++)
+            for (int x = 0; x < flat.width; x++) {
+                const gboolean off =
+                    x >= box.width || y >= box.height || (x / 4 == 3 && y / 4 == 2);
+                const double luma = off ? 0 : *fab_capture_at(capture, box.x + x, box.y + y);
+                const double value = (luma / light_at(&expectation, x, y) - 1) / contrast;
+                assert_near(*fab_tensor_at(&flat, x, y), off ? 0 : CLAMP(value, -5, 5), 1e-4);
+            }
+    }
+}
+END_TEST
+
+START_TEST(quick_logarithms_and_exponentials_are_close)
+{
+    for (int i = -600; i <= 600; i++) {
+        assert_near(fab_log(expf((float)i / 50)), i / 50.0, 2e-5);
+        assert_near(fab_exp((float)i / 50) / exp(i / 50.0), 1, 2e-5);
     }
 }
 END_TEST
@@ -255,8 +313,8 @@ START_TEST(maps_are_fused_and_smoothed)
 }
 END_TEST
 
-/* On cloth that repeats exactly, what differs from its likeness is exactly what was added. */
-START_TEST(likeness_recovers_what_was_added_to_a_pattern)
+/* On cloth that repeats exactly, what differs from its copies is exactly what was added. */
+START_TEST(copies_recover_what_was_added_to_a_pattern)
 {
     fab_cpu_force(_i);
     for (int number = 0; number < TRIALS / 3; number++) {
@@ -290,8 +348,9 @@ void add_tests(TCase *tests)
 {
     add_test_at_each_level(tests, luma_is_read_from_any_layout);
     add_test_at_each_level(tests, cells_are_surveyed);
-    add_test_at_each_level(tests, rows_are_flattened);
-    add_test_at_each_level(tests, colours_are_averaged_over_blocks);
+    add_test_at_each_level(tests, any_layout_is_captured_as_bt601);
+    add_test_at_each_level(tests, plain_cloth_is_flattened);
+    tcase_add_test(tests, quick_logarithms_and_exponentials_are_close);
     add_test_at_each_level(tests, maps_are_fused_and_smoothed);
-    add_test_at_each_level(tests, likeness_recovers_what_was_added_to_a_pattern);
+    add_test_at_each_level(tests, copies_recover_what_was_added_to_a_pattern);
 }

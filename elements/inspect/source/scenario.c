@@ -16,6 +16,13 @@ static void install_cloth(gpointer klass, guint field)
         {FAB_WEAVE_FELT, "Felt, with no yarns", "felt"},
         {0},
     };
+    static const GEnumValue designs[] = {
+        {FAB_DESIGN_NONE, "One shade", "none"},
+        {FAB_DESIGN_STRIPES, "Stripes", "stripes"},
+        {FAB_DESIGN_CHECKS, "Checks", "checks"},
+        {FAB_DESIGN_PRINT, "A print", "print"},
+        {0},
+    };
     const FabSimulatorSettings cloth = FAB_SCENARIO_DEFAULTS.cloth;
 
     fab_install_field(klass, FIELD(cloth.seed),
@@ -25,6 +32,10 @@ static void install_cloth(gpointer klass, guint field)
     fab_install_field(klass, FIELD(cloth.weave),
                       g_param_spec_enum("weave", "Weave", "The kind of cloth",
                                         g_enum_register_static("FabWeave", weaves), cloth.weave,
+                                        FAB_PARAM_READY));
+    fab_install_field(klass, FIELD(cloth.design),
+                      g_param_spec_enum("design", "Design", "What is dyed over the weave",
+                                        g_enum_register_static("FabDesign", designs), cloth.design,
                                         FAB_PARAM_READY));
     fab_install_field(
         klass, FIELD(cloth.yarn_size),
@@ -41,6 +52,11 @@ static void install_cloth(gpointer klass, guint field)
             "margin", "Margin",
             "Pixels of background beside each wandering selvedge (0 = cloth fills the frame)", 0,
             FAB_MAX_SIDE, cloth.margin, FAB_PARAM_READY));
+    fab_install_field(klass, FIELD(cloth.belt),
+                      g_param_spec_boolean("belt", "Belt",
+                                           "The margins show a scuffed belt in place of a dark "
+                                           "table, and one selvedge has a bright thread",
+                                           cloth.belt, FAB_PARAM_READY));
     fab_install_field(klass, FIELD(cloth.light_drift),
                       g_param_spec_double("light-drift", "Light drift",
                                           "How far the light wanders, as a share of it", 0, 1,

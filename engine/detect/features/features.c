@@ -9,7 +9,9 @@
 static void clear(gpointer data)
 {
     FabFeatures *features = data;
-    fab_model_unref(features->model);
+    fab_model_unref(features->settings.model);
+    g_clear_pointer(&features->settings.recipe, fab_recipe_unref);
+    g_clear_pointer(&features->capture, fab_capture_unref);
     for (gsize i = 0; i < G_N_ELEMENTS(features->loans); i++)
         fab_loan_return(&features->loans[i]);
 }
@@ -24,12 +26,46 @@ void fab_features_unref(FabFeatures *features)
     g_atomic_rc_box_release_full(features, clear);
 }
 
-FabShade fab_shade_of(FabCell typical)
+FabFeatures *fab_features_new(int width, int height, const FabExtractorSettings *settings)
 {
-    /* So that the sensor's noise does not set the texture of smooth cloth. */
-    const float floor = 0.02F * typical.level, spread = typical.spread + floor;
-    return (FabShade){typical.level, .texture = {logf(spread / typical.level),
-                                                 logf((typical.grain + floor) / spread)}};
+    FabFeatures *features = g_atomic_rc_box_new0(FabFeatures);
+    FabExtractorSettings *own = &features->settings;
+
+    *features = (FabFeatures){width, height, .settings = *settings};
+    if (own->recipe) {
+        own->model = fab_recipe_model(fab_recipe_ref(own->recipe));
+        own->block_size = fab_recipe_block_size(own->recipe);
+    }
+    own->model = own->model ? fab_model_ref(own->model) : fab_model_builtin();
+    return features;
+}
+
+void fab_features_place(FabFeatures *features, gboolean matched, FabPool *pool)
+{
+    const FabMap *blocks = &features->cloth.inset;
+    gsize floats[FAB_LEVELS], sampled[FAB_LEVELS];
+    gsize total = (FAB_DIFFERENCES + 1) * fab_map_area(blocks) / 4;
+
+    for (int level = 0; level < FAB_LEVELS; level++) {
+        const int size = FAB_LEVEL_FEATURES(level);
+        features->levels[level] =
+            fab_tensor_shape(blocks->width >> level, blocks->height >> level, size);
+        floats[level] = fab_tensor_floats(&features->levels[level]);
+        sampled[level] = (gsize)FAB_SAMPLE_CELLS * FAB_SAMPLE_GROUP * size;
+        total += floats[level] + sampled[level];
+    }
+    features->loans[1] = fab_pool_borrow(pool);
+    float *memory = fab_scratch_floats(&features->loans[1].scratch, total);
+
+    for (int level = 0; level < FAB_LEVELS; level++) {
+        fab_tensor_place(&features->levels[level], memory);
+        features->sample.blocks[level] = memory + floats[level];
+        memory += floats[level] + sampled[level];
+    }
+    for (int k = 0; k < FAB_DIFFERENCES; k++)
+        features->differences.maps[k] =
+            fab_map_take(&memory, blocks->width / 2, blocks->height / 2);
+    features->grounds = matched ? (guint8 *)memory : NULL;
 }
 
 typedef struct {
@@ -43,7 +79,7 @@ typedef struct {
 static void sample_cell(const Draw *draw, int cell)
 {
     const FabFeatures *features = draw->features;
-    const FabBox box = features->cells.box;
+    const FabBox box = features->cloth.cells.box;
     const int left = draw->cells[cell].column * FAB_CELL, top = draw->cells[cell].row * FAB_CELL;
 
     for (int i = 0; i < FAB_SAMPLE_GROUP; i++) {
@@ -70,14 +106,13 @@ static void sample_cells(gpointer data, int task, int worker)
 
 void fab_features_draw_sample(FabFeatures *features, FabWorkers *workers)
 {
-    const FabCells *cells = &features->cells;
+    const FabCells *cells = &features->cloth.cells;
     Draw draw = {features};
     int total = 0, seen = 0, next = 0, count = 0;
 
     for (int row = 0; row < cells->rows; row++)
         for (int column = 0; column < cells->columns; column++)
             total += fab_cell(cells, column, row)->cloth;
-    features->shade.coverage = MIN((float)total * FAB_CELL * FAB_CELL / cells->surveyed, 1);
 
     const int taken = MIN(total, FAB_SAMPLE_CELLS);
     for (int row = 0; row < cells->rows; row++)
@@ -111,9 +146,9 @@ static void merge_row(gpointer data, int row, int worker)
     const FabFeatures *features = data;
 
     for (int level = 0; level < FAB_LEVELS; level++) {
-        const int scale = FAB_LEVEL_SCALE(level), side = features->block_size / scale;
-        const int width = fab_divide_up(features->cells.box.width, scale);
-        const int height = fab_divide_up(features->cells.box.height, scale);
+        const int scale = FAB_LEVEL_SCALE(level), side = features->settings.block_size / scale;
+        const int width = fab_divide_up(features->cloth.cells.box.width, scale);
+        const int height = fab_divide_up(features->cloth.cells.box.height, scale);
         for (int x = 0, y = row * side; side > 1 && x < width; x += side)
             merge_block(&features->levels[level],
                         (FabBox){x, y, MIN(side, width - x), MIN(side, height - y)});
@@ -122,7 +157,8 @@ static void merge_row(gpointer data, int row, int worker)
 
 void fab_features_merge_blocks(FabFeatures *features, FabWorkers *workers)
 {
-    if (features->block_size > FAB_BLOCK)
-        fab_workers_run(workers, fab_divide_up(features->cells.box.height, features->block_size),
-                        merge_row, features);
+    if (features->settings.block_size > FAB_BLOCK)
+        fab_workers_run(
+            workers, fab_divide_up(features->cloth.cells.box.height, features->settings.block_size),
+            merge_row, features);
 }

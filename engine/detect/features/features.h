@@ -1,16 +1,13 @@
 /* What the extractor hands on. */
 #pragma once
 
-#include "engine/base/pool.h"
+#include "engine/detect/expected/difference.h"
 #include "engine/detect/extractor.h"
-#include "engine/detect/frame/cells.h"
-#include "engine/detect/map.h"
 #include "engine/detect/saliency/shading.h"
-#include "engine/detect/verdict.h"
 #include "engine/network/layers.h"
 #include "engine/network/tensor.h"
 
-#define FAB_BLOCK FAB_LEVEL_SCALE(FAB_FINE)
+G_STATIC_ASSERT(FAB_LEVEL_SCALE(FAB_FINE) == FAB_BLOCK);
 
 /* The background is fitted on blocks from cells spread evenly over the cloth. */
 #define FAB_SAMPLE_CELLS 768
@@ -21,28 +18,22 @@ typedef struct {
     float *blocks[FAB_LEVELS];
 } FabSample;
 
-/* What is true of a frame as a whole. */
-typedef struct {
-    float level;
-    float tint[2];    /* 0 for grey */
-    float texture[2]; /* logarithms of the cloth's contrast, and of how fine it is */
-    float coverage;   /* the share of the region that is cloth */
-} FabShade;
-
 struct FabFeatures {
     int width, height; /* of the frame */
     FabVerdict verdict;
-    FabModel *model;
-    int block_size;
+    FabExtractorSettings
+        settings; /* with the model and the recipe that were used, which it holds */
 
-    /* The rest is set only if the frame is inspected. All grids start at the corner of cells.box.
-     */
-    FabCells cells;
+    /* The rest is set only if the frame is inspected. All grids start at the corner of the cloth's
+     * box. */
+    FabCapture *capture;
+    FabWeb cloth;
     FabShade shade;
     FabShading shading;
+    FabDifferences differences;
+    guint8 *grounds;   /* of each block, if the cloth was matched; or NULL */
+    float unexplained; /* then, as by fab_expectation_unexplained() */
     FabTensor levels[FAB_LEVELS];
-    FabMap
-        colour; /* each coarse block's saliency by colour alone, with 1 as the threshold; or none */
     FabSample sample;
     FabLoan loans[2];
 };
@@ -52,11 +43,20 @@ static inline gboolean fab_block_size_is_valid(int size)
     return size >= FAB_MIN_BLOCK_SIZE && size <= FAB_MAX_BLOCK_SIZE && !(size & (size - 1));
 }
 
-/* With no tint or coverage. */
-FabShade fab_shade_of(FabCell typical);
+/* Takes a recipe's model and block size, if there is one. */
+FabFeatures *fab_features_new(int width, int height, const FabExtractorSettings *settings);
+
+/* Places the maps, the levels and the sample, for the cloth. */
+void fab_features_place(FabFeatures *features, gboolean matched, FabPool *pool);
 
 /* Fills the sample from the levels. */
 void fab_features_draw_sample(FabFeatures *features, FabWorkers *workers);
 
 /* Gives each place of the levels the mean over its block of `block_size` pixels. */
 void fab_features_merge_blocks(FabFeatures *features, FabWorkers *workers);
+
+/* An inspected frame's features again, by other settings. The recipe's sheet of number `own`, or
+ * -1, is the frame's own, and is not matched. With FAB_NO_MATCHES, nothing is. */
+#define FAB_NO_MATCHES (-2)
+FabFeatures *fab_extractor_rerun(FabExtractor *extractor, FabCapture *capture,
+                                 const FabExtractorSettings *settings, int own);

@@ -1,18 +1,19 @@
-/* The network's input: contrast against the light, in units of the cloth's own, so that gain, bit
- * depth and vignetting drop out. Training and inspection both go through here. */
+/* The network's input: the frame against the expected picture, in units of the cloth's own
+ * contrast. Gain, bit depth, light and pattern all drop out. Training and inspection both go
+ * through here. */
 #pragma once
 
-#include "engine/detect/frame/cells.h"
+#include "engine/detect/expected/expectation.h"
 #include "engine/network/tensor.h"
 
+/* The cloth's box, padded to a multiple of FAB_MAX_SCALE, in `scratch`. All that is not cloth is 0.
+ */
+FabTensor fab_flat_field(const FabExpectation *expectation, FabScratch *scratch,
+                         FabWorkers *workers);
+
 typedef struct {
-    const float *light; /* of each cell of the last frame */
-    FabScratch work, pixels;
-} FabFlatField;
+    /* The tensor's rows in one row of cells. */
+    void (*flatten)(const FabExpectation *expectation, int row, const FabTensor *out);
+} FabFlatRows;
 
-/* The cells' box, padded to a multiple of FAB_MAX_SCALE. All that is not cloth is 0. `typical`
- * comes from fab_cells_typical(). */
-FabTensor fab_flat_field(FabFlatField *field, const FabImage *image, const FabCells *cells,
-                         FabCell typical, FabWorkers *workers);
-
-void fab_flat_field_clear(FabFlatField *field);
+FAB_CPU_DECLARE(FabFlatRows, fab_flat_rows);

@@ -5,28 +5,28 @@
 #include <math.h>
 
 #define SPAN 512 /* pixels surveyed at once */
-/* A plainer defect gains nothing, and disturbs the features around it. */
-#define MOST_CONTRAST 5.0F
 
 /* For each column of pixels. Taken from the first row's value, so 16 bits lose no precision. */
 typedef struct {
-    float first[SPAN], sum[SPAN], squares[SPAN], steps[SPAN];
+    float first[SPAN], sum[SPAN], squares[SPAN], across[SPAN], down[SPAN];
 } Sums;
 
 static inline FabCell sum_up(const Sums *sums, int from, int width, int height)
 {
-    float level = 0, squares = 0, steps = 0, origin = sums->first[from];
-#pragma omp simd reduction(+ : level, squares, steps)
+    float level = 0, squares = 0, across = 0, down = 0, origin = sums->first[from];
+#pragma omp simd reduction(+ : level, squares, across, down)
     for (int x = from; x < from + width; x++) {
         float shift = sums->first[x] - origin;
         level += sums->sum[x] + shift * height;
         squares += sums->squares[x] + shift * (2 * sums->sum[x] + shift * height);
-        steps += sums->steps[x];
+        across += sums->across[x];
+        down += sums->down[x];
     }
     float share = 1.0F / (width * height);
     level *= share;
     return (FabCell){origin + level, sqrtf(MAX(squares * share - level * level, 0)),
-                     sqrtf(steps / (4 * width * MAX(height - 1, 1))), TRUE};
+                     sqrtf((across + down) / (4 * width * MAX(height - 1, 1))),
+                     (down + 1) / (across + down + 2), TRUE};
 }
 
 static void survey_span(const FabImage *image, FabBox span, FabCell *cells)
@@ -46,7 +46,8 @@ static void survey_span(const FabImage *image, FabBox span, FabCell *cells)
             float value = row[x] - sums.first[x];
             sums.sum[x] += value;
             sums.squares[x] += value * value;
-            sums.steps[x] += fab_square(row[x] - above[x]) + fab_square(row[x] - row[x + 1]);
+            sums.across[x] += fab_square(row[x] - row[x + 1]);
+            sums.down[x] += fab_square(row[x] - above[x]);
         }
         above = row;
     }
@@ -71,31 +72,4 @@ static void survey(const FabImage *image, const FabCells *cells, int row)
                     fab_cell(cells, cells->columns - 1, row));
 }
 
-static void flatten(const FabImage *image, const FabCells *cells, int y, const float *gain,
-                    float contrast, float *out)
-{
-    const FabBox box = cells->box;
-    const FabCell *cell = fab_cell(cells, 0, y / FAB_CELL);
-    float before[FAB_CELL], after[FAB_CELL];
-
-    for (int i = 0; i < FAB_CELL; i++) {
-        float place = (i + 0.5F) / FAB_CELL - 0.5F;
-        before[i] = MAX(-place, 0);
-        after[i] = MAX(place, 0);
-    }
-    FAB_CPU_NAME(fab_image_rows).read_luma(image, box.x, box.y + y, box.width, out);
-    for (int column = 0; column < cells->columns; column++) {
-        float *pixels = out + column * FAB_CELL, most = cell[column].cloth ? MOST_CONTRAST : 0;
-        float middle = gain[column], left = gain[column - 1] - middle;
-        float right = gain[column + 1] - middle;
-#pragma omp simd
-        for (int i = 0; i < FAB_CELL; i++) {
-            float value = pixels[i] * (middle + before[i] * left + after[i] * right) - contrast;
-            value = MAX(value, -most);
-            pixels[i] = MIN(value, most);
-        }
-    }
-    memset(out + box.width, 0, sizeof(float) * (cells->columns * FAB_CELL - box.width));
-}
-
-const FabCellRows FAB_CPU_NAME(fab_cell_rows) = {survey, flatten};
+const FabCellRows FAB_CPU_NAME(fab_cell_rows) = {survey};

@@ -3,6 +3,7 @@
 #include "engine/base/numbers.h"
 
 #define MOST_SAMPLED 512
+#define TYPICAL_RANGE 0.15F
 
 typedef struct {
     const FabImage *image;
@@ -20,53 +21,42 @@ FabCells fab_cells_survey(const FabImage *image, FabBox box, FabScratch *scratch
 {
     int columns = fab_divide_up(box.width, FAB_CELL), rows = fab_divide_up(box.height, FAB_CELL);
     Survey survey = {
-        image,
-        {box, columns, rows, columns, fab_scratch_get(scratch, sizeof(FabCell) * columns * rows)}};
+        image, {box, columns, rows, fab_scratch_get(scratch, sizeof(FabCell) * columns * rows)}};
     fab_workers_run(workers, rows, survey_row, &survey);
     return survey.cells;
 }
 
-FabCells fab_cells_crop_to_cloth(const FabCells *cells)
+/* The mean of the values around the typical quantile. Unlike the quantile itself, it does not jump
+ * between a check's grounds. */
+static float typical_of(float *values, int count)
 {
-    int left = cells->columns, right = 0, top = cells->rows, bottom = 0;
+    const float low = fab_quantile_in_place(values, count, FAB_TYPICAL_SHARE - TYPICAL_RANGE);
+    const float high = fab_quantile_in_place(values, count, FAB_TYPICAL_SHARE + TYPICAL_RANGE);
+    float sum = 0, taken = 0;
 
-    for (int row = 0; row < cells->rows; row++)
-        for (int column = 0; column < cells->columns; column++)
-            if (fab_cell(cells, column, row)->cloth) {
-                left = MIN(left, column);
-                right = MAX(right, column + 1);
-                top = MIN(top, row);
-                bottom = row + 1;
-            }
-    if (right == 0)
-        return (FabCells){0};
-    FabBox box = {cells->box.x + left * FAB_CELL, cells->box.y + top * FAB_CELL,
-                  MIN(right * FAB_CELL, cells->box.width) - left * FAB_CELL,
-                  MIN(bottom * FAB_CELL, cells->box.height) - top * FAB_CELL};
-    FabCells part = *cells;
-    part.box = box;
-    part.columns = right - left;
-    part.rows = bottom - top;
-    part.cells = fab_cell(cells, left, top);
-    return part;
+    for (int i = 0; i < count; i++) {
+        const float within = (float)(values[i] >= low && values[i] <= high);
+        sum += within * values[i];
+        taken += within;
+    }
+    return sum / taken;
 }
 
 FabCell fab_cells_typical(const FabCells *cells)
 {
-    float levels[MOST_SAMPLED], spreads[MOST_SAMPLED], grains[MOST_SAMPLED];
+    float values[4][MOST_SAMPLED] = {0};
     int total = cells->columns * cells->rows, taken = MIN(total, MOST_SAMPLED), count = 0;
 
     for (int i = 0; i < taken; i++) {
-        int at = fab_sample_index(i, taken, total);
-        const FabCell *cell = fab_cell(cells, at % cells->columns, at / cells->columns);
-        levels[count] = cell->level;
-        spreads[count] = cell->spread;
-        grains[count] = cell->grain;
+        const FabCell *cell = &cells->cells[fab_sample_index(i, taken, total)];
+        values[0][count] = cell->level;
+        values[1][count] = cell->spread;
+        values[2][count] = cell->grain;
+        values[3][count] = cell->down;
         count += cell->cloth;
     }
     if (count == 0)
         return (FabCell){0};
-    return (FabCell){fab_quantile_in_place(levels, count, FAB_TYPICAL_SHARE),
-                     fab_quantile_in_place(spreads, count, FAB_TYPICAL_SHARE),
-                     fab_quantile_in_place(grains, count, FAB_TYPICAL_SHARE), TRUE};
+    return (FabCell){typical_of(values[0], count), typical_of(values[1], count),
+                     typical_of(values[2], count), typical_of(values[3], count), TRUE};
 }

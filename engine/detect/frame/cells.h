@@ -15,6 +15,7 @@ typedef struct {
     float level;  /* mean brightness, in the image's own units */
     float spread; /* standard deviation */
     float grain;  /* the same, judged from neighbouring pixels alone: equal for white noise */
+    float down;   /* the share of the grain's square that comes from steps between rows */
     gboolean cloth;
 } FabCell;
 
@@ -33,7 +34,7 @@ typedef struct {
     gssize first, along, inwards;
 } FabApproach;
 
-static inline FabApproach fab_approach(FabSide side, int columns, int rows, gssize stride)
+static inline FabApproach fab_approach_within(FabSide side, int columns, int rows, gssize stride)
 {
     const FabApproach approaches[FAB_SIDES] = {
         {rows, columns, 0, stride, 1},
@@ -44,6 +45,11 @@ static inline FabApproach fab_approach(FabSide side, int columns, int rows, gssi
     return approaches[side];
 }
 
+static inline FabApproach fab_approach(FabSide side, int columns, int rows)
+{
+    return fab_approach_within(side, columns, rows, columns);
+}
+
 static inline gssize fab_approach_index(const FabApproach *approach, int line, int depth)
 {
     return approach->first + line * approach->along + depth * approach->inwards;
@@ -52,33 +58,23 @@ static inline gssize fab_approach_index(const FabApproach *approach, int line, i
 typedef struct {
     FabBox box; /* the last cells of a row or column may be cut short by it */
     int columns, rows;
-    int stride;
     FabCell *cells;
-    gboolean edges[FAB_SIDES]; /* where the cloth ends inside the frame */
-    float surveyed;            /* pixels, before any cropping */
 } FabCells;
 
 static inline FabCell *fab_cell(const FabCells *cells, int column, int row)
 {
-    return cells->cells + (gsize)row * cells->stride + column;
+    return cells->cells + (gsize)row * cells->columns + column;
 }
 
 /* Every cell starts as cloth. The cells live in `scratch`. */
 FabCells fab_cells_survey(const FabImage *image, FabBox box, FabScratch *scratch,
                           FabWorkers *workers);
 
-/* The part that holds all the cloth; it has no cells if there is none. */
-FabCells fab_cells_crop_to_cloth(const FabCells *cells);
-
 /* Each measure as it is on sound cloth. */
 FabCell fab_cells_typical(const FabCells *cells);
 
 typedef struct {
     void (*survey)(const FabImage *image, const FabCells *cells, int row);
-    /* Row y of the box as `gain` * brightness - `contrast`, and 0 off the cloth. `gain` has a value
-     * for each cell of the row, and one beyond each end. Writes whole cells. */
-    void (*flatten)(const FabImage *image, const FabCells *cells, int y, const float *gain,
-                    float contrast, float *out);
 } FabCellRows;
 
 FAB_CPU_DECLARE(FabCellRows, fab_cell_rows);

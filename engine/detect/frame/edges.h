@@ -1,10 +1,12 @@
-/* Finds the cloth in a frame. */
+/* Finds where the cloth ends and the table or belt begins. */
 #pragma once
 
+#include "capture.h"
 #include "cells.h"
-#include "engine/detect/verdict.h"
 
-/* Surveys `region`, in which a width or height of 0 runs to the frame's edge. With `find_edges`,
- * what lies beyond the cloth's edges is marked and cropped. */
-FabVerdict fab_find_cloth(const FabImage *image, FabBox region, gboolean find_edges,
-                          FabCells *cells, FabScratch *scratch, FabWorkers *workers);
+#define FAB_MOST_CELLS (FAB_MAX_SIDE / FAB_CELL) /* along a side */
+
+/* Sets the pixels of background in each line of cells from one side. FALSE if the cloth has no edge
+ * there. The cells cover the capture's region. */
+gboolean fab_find_edge(const FabCapture *capture, const FabCells *cells, FabSide side,
+                       float *depths);

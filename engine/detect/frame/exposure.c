@@ -2,6 +2,8 @@
 
 #include "engine/base/numbers.h"
 
+#define MOST_SAMPLED 256
+#define BEST_SHARE 0.94F
 #define MOST_NOISE 0.055F /* of the level, in fair light */
 #define DARK_NOISE 0.2F
 #define PATCHES 192
@@ -10,16 +12,24 @@
 #define UNRELATED 0.03F /* how little the steps between pixels may depend on their distance */
 
 /* Thresholds are in grey levels, which mean as much at 10 bits or more as at 8. */
-FabVerdict fab_judge_exposure(const FabImage *image, FabCell typical)
+FabVerdict fab_judge_exposure(const FabCapture *capture, const FabCells *cells)
 {
-    gboolean video_range = image->colour == FAB_COLOUR_YUV && image->depth == FAB_DEPTH_8;
-    gboolean blank = typical.spread < 0.25F;
-    float white = image->depth == FAB_DEPTH_8 ? 234 : 1000;
+    const int total = cells->columns * cells->rows, taken = MIN(total, MOST_SAMPLED);
+    float levels[MOST_SAMPLED] = {0}, spreads[MOST_SAMPLED] = {0};
 
-    if (typical.level < (video_range ? 19.0F : 5.0F) || (blank && typical.level < 20))
+    for (int i = 0; i < taken; i++) {
+        const FabCell *cell = &cells->cells[fab_sample_index(i, taken, total)];
+        levels[i] = cell->cloth ? cell->level / capture->unit : 0;
+        spreads[i] = cell->cloth ? cell->spread / capture->unit : 0;
+    }
+    const float level = fab_quantile_in_place(levels, taken, BEST_SHARE);
+    const gboolean blank = fab_quantile_in_place(spreads, taken, BEST_SHARE) < 0.25F;
+    const float white = capture->unit > 1 ? 234 : 1000;
+
+    if (level < 5 || (blank && level < 20))
         return FAB_VERDICT_TOO_DARK;
     if (blank)
-        return typical.level > white ? FAB_VERDICT_SATURATED : FAB_VERDICT_NO_CLOTH;
+        return level > white ? FAB_VERDICT_SATURATED : FAB_VERDICT_NO_CLOTH;
     return FAB_VERDICT_INSPECTED;
 }
 
@@ -55,13 +65,13 @@ static gboolean is_white_noise(const FabImage *image, FabBox box)
     return most < (1 + UNRELATED) * least;
 }
 
-FabVerdict fab_judge_noise(const FabImage *image, FabBox box, FabCell typical)
+FabVerdict fab_judge_noise(const FabCapture *capture, FabBox box, FabCell typical)
 {
     const float contrast = typical.grain / typical.level;
     /* With an unknown number of bits, only the noise tells how dark the picture is. */
-    const gboolean dark = image->depth != FAB_DEPTH_8 && contrast > DARK_NOISE;
+    const gboolean dark = capture->unit == 1 && contrast > DARK_NOISE;
 
-    if ((!dark && contrast > MOST_NOISE) || !is_white_noise(image, box))
+    if ((!dark && contrast > MOST_NOISE) || !is_white_noise(&capture->luma, box))
         return FAB_VERDICT_INSPECTED;
     return dark ? FAB_VERDICT_TOO_DARK : FAB_VERDICT_NO_CLOTH;
 }

@@ -1,11 +1,12 @@
-/* Whether there is anything in the picture to judge. */
+/* Whether the picture is fit to judge. */
 #pragma once
 
+#include "capture.h"
 #include "cells.h"
 #include "engine/detect/verdict.h"
 
-/* `typical` comes from fab_cells_typical(). */
-FabVerdict fab_judge_exposure(const FabImage *image, FabCell typical);
+/* It is enough that some of the cloth is lit and has texture: the rest then shows as a defect. */
+FabVerdict fab_judge_exposure(const FabCapture *capture, const FabCells *cells);
 
-/* Whether the box shows only the sensor's noise, as a bare table or a dead lamp does. */
-FabVerdict fab_judge_noise(const FabImage *image, FabBox box, FabCell typical);
+/* Refuses a box that shows only the sensor's noise. */
+FabVerdict fab_judge_noise(const FabCapture *capture, FabBox box, FabCell typical);

@@ -1,73 +1,127 @@
 #include "light.h"
 
 #include "engine/base/numbers.h"
+#include "engine/base/random.h"
 
 #include <lapacke.h>
 #include <math.h>
 
-#define TERMS 6
-#define MOST_SAMPLED 400
-#define BOWL_ROUNDS 4
-#define LEAST_BOWL_CELLS 40.0F /* a small frame sees only a little of the lens's curve */
-#define RIPPLE_RADIUS 4        /* cells */
+#define TERMS FAB_BOWL_TERMS
+#define PAIRS 768
+#define PAIR_TOLERANCE 3 /* far pairs differ by the ripple too */
+#define BOWL_ROUNDS 5
+#define LEAST_BOWL 640.0F /* pixels; a small frame sees only a little of the lens's curve */
+#define BOWL_DEPTH 0.12F  /* what a term is expected to be, before the cloth is seen */
+#define RIPPLE_RADIUS 4   /* cells */
 #define RIPPLE_ROUNDS 2
 
-/* How far a cell is believed, given its squared misfit and the median one. */
+/* How far a cell is believed, given its squared misfit and the usual one. */
 static inline float trust(float misfit, float usual)
 {
     return 1 / (1 + fab_square(misfit / (12 * usual + 3e-5F)));
 }
 
-static void bowl_terms(const FabCells *cells, int column, int row, float terms[TERMS])
+static void bowl_terms(FabBox box, float x, float y, float terms[TERMS])
 {
-    float x = (2 * column + 1 - cells->columns) / MAX(cells->columns, LEAST_BOWL_CELLS);
-    float y = (2 * row + 1 - cells->rows) / MAX(cells->rows, LEAST_BOWL_CELLS);
-    const float values[TERMS] = {1, x, y, x * x, x * y, y * y};
-    for (int k = 0; k < TERMS; k++)
-        terms[k] = values[k];
+    x = (2 * x - (float)box.width) / MAX(box.width, LEAST_BOWL);
+    y = (2 * y - (float)box.height) / MAX(box.height, LEAST_BOWL);
+    memcpy(terms, (float[]){x, y, x * x, x * y, y * y}, sizeof(float[TERMS]));
 }
 
-static float bowl_at(const double bowl[TERMS], const float terms[TERMS])
+void fab_bowl_row(const FabBowl *bowl, int scale, int y, int count, float *logs)
+{
+    const float *w = bowl->weights, step = 2 * (float)scale / MAX(bowl->box.width, LEAST_BOWL);
+    float at[TERMS];
+
+    bowl_terms(bowl->box, scale / 2.0F, (y + 0.5F) * scale, at);
+    const float base = w[1] * at[1] + w[4] * at[4], slope = w[0] + w[3] * at[1];
+    for (int i = 0; i < count; i++) {
+        const float x = at[0] + (float)i * step;
+        logs[i] = base + x * (slope + x * w[2]);
+    }
+}
+
+/* How the terms and the logarithm change from one cell to another. */
+typedef struct {
+    float terms[TERMS][PAIRS], steps[PAIRS];
+    int count;
+} Pairs;
+
+static void add_pair(Pairs *pairs, const FabCells *cells, const float *logs, int reach,
+                     FabRandom *random)
+{
+    const int across = MIN(reach, cells->columns - 1), down = MIN(reach, cells->rows - 1);
+    const int dx = fab_random_below(random, 2 * across + 1) - across;
+    const int dy = fab_random_below(random, down + 1);
+    const int x = MAX(-dx, 0) + fab_random_below(random, cells->columns - ABS(dx));
+    const int y = fab_random_below(random, cells->rows - dy);
+    const FabCell *a = fab_cell(cells, x, y), *b = fab_cell(cells, x + dx, y + dy);
+    float from[TERMS], to[TERMS];
+
+    bowl_terms(cells->box, (x + 0.5F) * FAB_CELL, (y + 0.5F) * FAB_CELL, from);
+    bowl_terms(cells->box, (x + dx + 0.5F) * FAB_CELL, (y + dy + 0.5F) * FAB_CELL, to);
+    for (int k = 0; k < TERMS; k++)
+        pairs->terms[k][pairs->count] = to[k] - from[k];
+    pairs->steps[pairs->count] = logs[b - cells->cells] - logs[a - cells->cells];
+    pairs->count += a->cloth && b->cloth && (dx || dy);
+}
+
+static float weighted_product(const float *weights, const float *a, const float *b, int count)
 {
     float sum = 0;
-    for (int k = 0; k < TERMS; k++)
-        sum += (float)bowl[k] * terms[k];
+#pragma omp simd reduction(+ : sum)
+    for (int i = 0; i < count; i++)
+        sum += weights[i] * a[i] * b[i];
     return sum;
 }
 
-/* Vignetting and tilt: a quadratic in shares of `level`, fitted with outliers weighted down. */
-static void fit_bowl(const FabCells *cells, float level, double bowl[TERMS])
+static void refit(FabBowl *bowl, const Pairs *pairs, int count, float reuse)
 {
-    float terms[MOST_SAMPLED][TERMS] = {0}, shades[MOST_SAMPLED] = {0}, misfits[MOST_SAMPLED] = {0};
-    int total = cells->columns * cells->rows, taken = MIN(total, MOST_SAMPLED), count = 0;
+    double normal[TERMS][TERMS] = {0}, fitted[TERMS] = {0};
+    float weights[PAIRS];
 
-    for (int i = 0; i < taken; i++) {
-        int at = fab_sample_index(i, taken, total);
-        const FabCell *cell = fab_cell(cells, at % cells->columns, at / cells->columns);
-        bowl_terms(cells, at % cells->columns, at / cells->columns, terms[count]);
-        shades[count] = cell->level / level - 1;
-        count += cell->cloth;
+    for (int i = 0; i < count; i++) {
+        float misfit = pairs->steps[i];
+        for (int k = 0; k < TERMS; k++)
+            misfit -= bowl->weights[k] * pairs->terms[k][i];
+        weights[i] = fab_square(misfit);
     }
-    for (int round = 0; round < BOWL_ROUNDS && count > 0; round++) {
-        double normal[TERMS][TERMS] = {0}, fitted[TERMS] = {0};
-        for (int i = 0; i < count; i++)
-            misfits[i] = fab_square(shades[i] - bowl_at(bowl, terms[i]));
-        float usual = fab_quantile(misfits, count, 0.4F);
-        for (int i = 0; i < count; i++) {
-            const float believed = trust(misfits[i], usual);
-            _Pragma("GCC unroll 6") for (int j = 0; j < TERMS; j++)
-            {
-                float weighted = believed * terms[i][j];
-                fitted[j] += weighted * shades[i];
-                for (int k = j; k < TERMS; k++)
-                    normal[j][k] += weighted * terms[i][k];
-            }
-        }
-        for (int j = 0; j < TERMS; j++)
-            normal[j][j] += 5e-4 * count;
-        if (LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', TERMS, 1, *normal, TERMS, fitted, TERMS) == 0)
-            memcpy(bowl, fitted, sizeof fitted);
+    const float usual =
+        fab_quantile(weights, MIN(count, PAIRS / BOWL_ROUNDS), 0.3F); /* of the nearest */
+    for (int i = 0; i < count; i++)
+        weights[i] = trust(weights[i], PAIR_TOLERANCE * usual);
+    for (int j = 0; j < TERMS; j++) {
+        fitted[j] = weighted_product(weights, pairs->terms[j], pairs->steps, count);
+        for (int k = j; k < TERMS; k++)
+            normal[j][k] = weighted_product(weights, pairs->terms[j], pairs->terms[k], count);
+        /* The variance of normal misfits is 7 times that quantile of their squares. */
+        normal[j][j] += reuse * (7 * usual + 1e-6) / fab_square(BOWL_DEPTH);
     }
+    if (LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', TERMS, 1, *normal, TERMS, fitted, TERMS) == 0)
+        for (int k = 0; k < TERMS; k++)
+            bowl->weights[k] = fab_clamp((float)fitted[k], -2, 2);
+}
+
+/* Light changes a little between every two cells, and a pattern or a fault much between a few. So
+ * the fit is to pairs of cells, with those that straddle a step weighted down: near pairs first,
+ * since few of them do. */
+FabBowl fab_bowl_fit(const FabCells *cells, const float *logs)
+{
+    const int longest = MAX(cells->columns, cells->rows);
+    const float reuse = MAX(2.0F * PAIRS / (float)(cells->columns * cells->rows), 1);
+    FabBowl bowl = {cells->box};
+    FabRandom random = {0};
+    Pairs pairs;
+
+    pairs.count = 0;
+    for (int round = 0; round < BOWL_ROUNDS; round++) {
+        const int reach = (int)(powf((float)longest, (float)round / (BOWL_ROUNDS - 1)) + 0.5F);
+        for (int i = 0; i < PAIRS / BOWL_ROUNDS; i++)
+            add_pair(&pairs, cells, logs, reach, &random);
+        if (pairs.count > 0)
+            refit(&bowl, &pairs, pairs.count, reuse);
+    }
+    return bowl;
 }
 
 /* Sums over a window whose places are `step` apart. `in` has zeros beyond both ends. */
@@ -98,47 +152,23 @@ static void blur(float *map, int columns, int rows, float *spare)
     }
 }
 
-static void light_row(FabCells cells, int row, float level, const double bowl[TERMS],
-                      float *restrict light, float *restrict shade, float *restrict cloth)
-{
-    const FabCell *cell = fab_cell(&cells, 0, row);
-
-    for (int column = 0; column < cells.columns; column++) {
-        float terms[TERMS];
-        bowl_terms(&cells, column, row, terms);
-        light[column] = level * MAX(1 + bowl_at(bowl, terms), 0.1F);
-        shade[column] = cell[column].level / light[column] - 1;
-        cloth[column] = (float)cell[column].cloth;
-    }
-}
-
-const float *fab_light_estimate(const FabCells *cells, float level, FabScratch *scratch)
+void fab_ripple_fit(const FabCells *cells, const float *shade, float *ripple, FabScratch *scratch)
 {
     const int columns = cells->columns, count = columns * cells->rows;
-    float *light = fab_scratch_floats(scratch, 6 * (gsize)count + 2 * RIPPLE_RADIUS * columns);
-    float *shade = light + count;
-    float *cloth = shade + count, *ripple = cloth + count, *weight = ripple + count;
-    float *spare = weight + count;
-    double bowl[TERMS] = {0};
-
-    fit_bowl(cells, level, bowl);
-    for (int row = 0; row < cells->rows; row++)
-        light_row(*cells, row, level, bowl, light + row * columns, shade + row * columns,
-                  cloth + row * columns);
-    memset(ripple, 0, sizeof(float) * count);
-
-    /* Uneven lamps and folds: what is left, averaged widely over the cells that are believed. */
     const float least_weight = 0.01F * powf(2 * RIPPLE_RADIUS + 1, 4);
+    float *weight = fab_scratch_floats(scratch, 2 * (gsize)count + 2 * RIPPLE_RADIUS * columns);
+    float *spare = weight + count;
+
+    memset(ripple, 0, sizeof(float) * count);
     for (int round = 0; round < RIPPLE_ROUNDS; round++) {
         int on_cloth = 0;
         for (int i = 0; i < count; i++) {
             weight[i] = spare[on_cloth] = fab_square(shade[i] - ripple[i]);
-            on_cloth += cloth[i] > 0;
+            on_cloth += cells->cells[i].cloth;
         }
         float usual = fab_quantile(spare, MAX(on_cloth, 1), 0.5F);
-#pragma omp simd
         for (int i = 0; i < count; i++) {
-            weight[i] = cloth[i] * trust(weight[i], usual);
+            weight[i] = (float)cells->cells[i].cloth * trust(weight[i], usual);
             ripple[i] = weight[i] * shade[i];
         }
         blur(weight, columns, cells->rows, spare);
@@ -146,7 +176,4 @@ const float *fab_light_estimate(const FabCells *cells, float level, FabScratch *
         for (int i = 0; i < count; i++)
             ripple[i] /= weight[i] + least_weight;
     }
-    for (int i = 0; i < count; i++)
-        light[i] *= MAX(1 + ripple[i], 0.1F);
-    return light;
 }

@@ -1,8 +1,23 @@
-/* The light that falls on each cell, told apart from stains and bars by being smooth and usual. */
+/* The light on the cloth, as logarithms. Each frame gives its own: lamps age, and are moved. */
 #pragma once
 
 #include "cells.h"
 
-/* One positive value for each cell, row by row, in `scratch`. `level` is the cloth's typical one.
- */
-const float *fab_light_estimate(const FabCells *cells, float level, FabScratch *scratch);
+#define FAB_BOWL_TERMS 5
+
+/* Vignetting and tilt, or the like loss of contrast: a quadratic that is 0 in the middle of the
+ * box. */
+typedef struct {
+    FabBox box;
+    float weights[FAB_BOWL_TERMS];
+} FabBowl;
+
+/* To a logarithm for each cell. */
+FabBowl fab_bowl_fit(const FabCells *cells, const float *logs);
+
+/* At the centres of row y of a grid of `scale` pixels. */
+void fab_bowl_row(const FabBowl *bowl, int scale, int y, int count, float *logs);
+
+/* Uneven lamps and folds: each cell's unexplained `shade`, averaged widely over the cells that are
+ * believed. */
+void fab_ripple_fit(const FabCells *cells, const float *shade, float *ripple, FabScratch *scratch);

@@ -1,20 +1,51 @@
+/* A recipe's file. docs/formats.md describes it. */
 #include "content.h"
 #include "engine/base/error.h"
 #include "engine/base/store.h"
 
-/* The model's whole file; block size, frames learnt, frame width and height; the standard's
- * numbers, in the order of list_numbers(); each speck's column and row; each speck's saliency. */
-static const FabFormat format = {"recipe", 1, "(ayiiiiaauauau)"};
+#include <math.h>
 
-#define NUMBER_LISTS (2 * FAB_LEVELS + 5)
+/* The model's whole file; block size, frames learnt, frame width and height; numbers, in the order
+ * of list_numbers(); each speck's column and row; each speck's saliency. */
+#define FIRST "ayiiiiaauauau"
+/* The region and the margins; each sheet's width, height, planes and values. */
+#define SECOND "(iiii)(iiii)a(iiian)"
+
+static const FabFormat formats[] = {{"recipe", 1, "(" FIRST ")"},
+                                    {"recipe", 2, "(" FIRST SECOND ")"}};
+
+enum {
+    FIELD_MODEL,
+    FIELD_BLOCK_SIZE,
+    FIELD_FRAMES,
+    FIELD_WIDTH,
+    FIELD_HEIGHT,
+    FIELD_NUMBERS,
+    FIELD_PLACES,
+    FIELD_SALIENCIES,
+    FIELD_REGION,
+    FIELD_MARGINS,
+    FIELD_SHEETS
+};
+
+#define LATEST ((int)G_N_ELEMENTS(formats))
+#define FIRST_LISTS (2 * FAB_LEVELS + 5)
+#define LISTS (FIRST_LISTS + 4 + FAB_MEASURES)
 
 typedef struct {
     float *values;
     gsize count;
 } Numbers;
 
-static void list_numbers(FabStandard *standard, Numbers lists[NUMBER_LISTS])
+static Numbers numbers_of(FabEvidence *evidence)
 {
+    return (Numbers){(float *)evidence, sizeof *evidence / sizeof(float)};
+}
+
+static void list_numbers(FabRecipe *recipe, Numbers lists[LISTS])
+{
+    FabStandard *standard = &recipe->standard;
+
     *lists++ = (Numbers){&standard->threshold, 1};
     *lists++ = (Numbers){&standard->shade.level, 1};
     *lists++ = (Numbers){&standard->shade.coverage, 1};
@@ -25,58 +56,47 @@ static void list_numbers(FabStandard *standard, Numbers lists[NUMBER_LISTS])
         *lists++ = (Numbers){standard->spreads[level].mean, size};
         *lists++ = (Numbers){standard->spreads[level].covariance, size * size};
     }
+    *lists++ = (Numbers){standard->usual, FAB_DIFFERENCES};
+    *lists++ = (Numbers){recipe->faintest, 2};
+    *lists++ = (Numbers){(float *)&recipe->selvedges, sizeof recipe->selvedges / sizeof(float)};
+    *lists++ = numbers_of(&standard->distances);
+    for (int k = 0; k < FAB_MEASURES; k++)
+        *lists++ = numbers_of(&standard->peaks[k]);
 }
 
-static void clear(gpointer data)
+/* What one unit of a sheet's i-th stored value is worth. */
+static float step_at(const FabSheet *sheet, gsize i)
 {
-    FabRecipe *recipe = data;
-    g_clear_pointer(&recipe->model, fab_model_unref);
-    g_clear_pointer(&recipe->specks, g_array_unref);
+    const float *value = sheet->planes->values + i;
+    return value >= sheet->inset.values && value < sheet->fine.values ? 1 : FAB_SHEET_STEP;
 }
 
-FabRecipe *fab_recipe_ref(FabRecipe *recipe)
+static GVariant *pack_sheet(const FabSheet *sheet)
 {
-    return g_atomic_rc_box_acquire(recipe);
-}
+    const gsize count = fab_sheet_floats(sheet);
+    g_autofree gint16 *values = g_new(gint16, count);
 
-void fab_recipe_unref(FabRecipe *recipe)
-{
-    g_atomic_rc_box_release_full(recipe, clear);
-}
-
-FabModel *fab_recipe_model(const FabRecipe *recipe)
-{
-    return recipe->model;
-}
-
-int fab_recipe_block_size(const FabRecipe *recipe)
-{
-    return recipe->block_size;
-}
-
-gboolean fab_features_check_origin(const FabFeatures *features, const FabModel *model,
-                                   int block_size, GError **error)
-{
-    if (g_str_equal(features->model->id, model->id) && features->block_size == block_size)
-        return TRUE;
-    g_set_error(error, FAB_ERROR, FAB_ERROR_MISMATCH,
-                "the recipe is for model %s at block size %d, but the features come from model %s "
-                "at block size %d",
-                model->id, block_size, features->model->id, features->block_size);
-    return FALSE;
+    for (gsize i = 0; i < count; i++)
+        values[i] = (gint16)(sheet->planes->values[i] / step_at(sheet, i));
+    return g_variant_new(
+        "(iii@an)", sheet->width, sheet->height, sheet->plane_count,
+        g_variant_new_fixed_array(G_VARIANT_TYPE_INT16, values, count, sizeof *values));
 }
 
 gboolean fab_recipe_save(const FabRecipe *recipe, const char *path, GError **error)
 {
     const gsize count = recipe->specks->len;
+    const FabBox region = recipe->region;
+    const int *margins = recipe->margins.sides;
     GVariantBuilder numbers = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_ARRAY);
+    GVariantBuilder sheets = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(iiian)"));
     g_autofree guint32 *places = g_new(guint32, 2 * count);
     g_autofree float *saliencies = g_new(float, count);
-    FabStandard standard = recipe->standard;
-    Numbers lists[NUMBER_LISTS];
+    FabRecipe copy = *recipe;
+    Numbers lists[LISTS];
 
-    list_numbers(&standard, lists);
-    for (int i = 0; i < NUMBER_LISTS; i++)
+    list_numbers(&copy, lists);
+    for (int i = 0; i < LISTS; i++)
         g_variant_builder_add_value(&numbers, fab_store_floats(lists[i].values, lists[i].count));
     for (gsize i = 0; i < count; i++) {
         const FabSpeck *speck = &g_array_index(recipe->specks, FabSpeck, i);
@@ -84,35 +104,46 @@ gboolean fab_recipe_save(const FabRecipe *recipe, const char *path, GError **err
         places[2 * i + 1] = speck->row;
         saliencies[i] = speck->saliency;
     }
+    for (guint i = 0; i < recipe->sheets->len; i++)
+        g_variant_builder_add_value(&sheets, pack_sheet(recipe->sheets->pdata[i]));
     g_autoptr(GBytes) bytes = fab_store_pack(
-        &format,
+        &formats[LATEST - 1],
         g_variant_new(
-            "(@ayiiiiaau@au@au)",
+            "(@ayiiiiaau@au@au" SECOND ")",
             g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, recipe->model->file, TRUE),
-            recipe->block_size, standard.frames, recipe->width, recipe->height, &numbers,
+            recipe->block_size, copy.standard.frames, recipe->width, recipe->height, &numbers,
             g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, places, 2 * count, sizeof *places),
-            fab_store_floats(saliencies, count)));
+            fab_store_floats(saliencies, count), region.x, region.y, region.width, region.height,
+            margins[0], margins[1], margins[2], margins[3], &sheets));
     return fab_store_write(path, bytes, error);
 }
 
-static gboolean read_standard(GVariant *numbers, FabStandard *standard)
+static gboolean read_numbers(GVariant *content, gsize count, FabRecipe *recipe)
 {
-    Numbers lists[NUMBER_LISTS];
+    g_autoptr(GVariant) numbers = g_variant_get_child_value(content, FIELD_NUMBERS);
+    const FabStandard *standard = &recipe->standard;
+    Numbers lists[LISTS];
 
-    if (g_variant_n_children(numbers) != NUMBER_LISTS)
+    g_variant_get_child(content, FIELD_BLOCK_SIZE, "i", &recipe->block_size);
+    g_variant_get_child(content, FIELD_FRAMES, "i", &recipe->standard.frames);
+    g_variant_get_child(content, FIELD_WIDTH, "i", &recipe->width);
+    g_variant_get_child(content, FIELD_HEIGHT, "i", &recipe->height);
+    if (g_variant_n_children(numbers) != count)
         return FALSE;
-    list_numbers(standard, lists);
-    for (int i = 0; i < NUMBER_LISTS; i++) {
+    list_numbers(recipe, lists);
+    for (gsize i = 0; i < count; i++) {
         g_autoptr(GVariant) list = g_variant_get_child_value(numbers, i);
         if (!fab_store_get_floats(list, lists[i].values, lists[i].count))
             return FALSE;
     }
-    return standard->frames > 0 && standard->threshold >= 1 && standard->shade.level > 0 &&
-           standard->shade.coverage > 0;
+    return fab_block_size_is_valid(recipe->block_size) && standard->frames > 0 &&
+           standard->threshold >= 1 && standard->shade.level > 0 && standard->shade.coverage > 0;
 }
 
-static gboolean read_specks(GVariant *places, GVariant *saliencies, GArray *specks)
+static gboolean read_specks(GVariant *content, GArray *specks)
 {
+    g_autoptr(GVariant) places = g_variant_get_child_value(content, FIELD_PLACES);
+    g_autoptr(GVariant) saliencies = g_variant_get_child_value(content, FIELD_SALIENCIES);
     gsize count = 0;
     const guint32 *place = g_variant_get_fixed_array(places, &count, sizeof *place);
     g_autofree float *saliency = g_new(float, count / 2);
@@ -128,30 +159,70 @@ static gboolean read_specks(GVariant *places, GVariant *saliencies, GArray *spec
     return TRUE;
 }
 
+static gboolean read_view(GVariant *content, FabRecipe *recipe)
+{
+    FabBox *region = &recipe->region;
+    int *sides = recipe->margins.sides;
+
+    g_variant_get_child(content, FIELD_REGION, "(iiii)", &region->x, &region->y, &region->width,
+                        &region->height);
+    g_variant_get_child(content, FIELD_MARGINS, "(iiii)", sides, sides + 1, sides + 2, sides + 3);
+    for (FabSide side = 0; side < FAB_SIDES; side++)
+        if (sides[side] < 0 || sides[side] > FAB_MAX_SIDE)
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean read_sheets(GVariant *content, GPtrArray *sheets)
+{
+    g_autoptr(GVariant) list = g_variant_get_child_value(content, FIELD_SHEETS);
+
+    for (gsize number = 0; number < g_variant_n_children(list); number++) {
+        g_autoptr(GVariant) array = NULL;
+        FabSheet shape = {0};
+        gsize count = 0;
+
+        g_variant_get_child(list, number, "(iii@an)", &shape.width, &shape.height,
+                            &shape.plane_count, &array);
+        const gint16 *values = g_variant_get_fixed_array(array, &count, sizeof *values);
+        if (number >= FAB_MOST_SHEETS || !fab_sheet_holds_a_patch(&shape) ||
+            MAX(shape.width, shape.height) > FAB_MAX_SIDE / FAB_BLOCK ||
+            (shape.plane_count != FAB_GREY_PLANES && shape.plane_count != FAB_PLANES) ||
+            count != fab_sheet_floats(&shape))
+            return FALSE;
+        FabSheet *sheet = fab_sheet_new(shape.width, shape.height, shape.plane_count);
+        for (gsize i = 0; i < count; i++)
+            sheet->planes->values[i] = (float)values[i] * step_at(sheet, i);
+        g_ptr_array_add(sheets, sheet);
+    }
+    return TRUE;
+}
+
+/* Format 1 is the first part of format 2. Such a recipe is one of plain cloth, whose margins and
+ * differences are not known: they stay 0, and each frame shows its own. */
 FabRecipe *fab_recipe_from_bytes(GBytes *bytes, GError **error)
 {
-    g_autoptr(GVariant) content = fab_store_unpack(&format, bytes, error);
-    g_autoptr(GVariant) model = NULL;
-    g_autoptr(GVariant) numbers = NULL;
-    g_autoptr(GVariant) places = NULL;
-    g_autoptr(GVariant) saliencies = NULL;
+    int version = 0;
+    g_autoptr(GVariant) content = fab_store_unpack(formats, LATEST, bytes, &version, error);
 
     if (!content)
         return NULL;
-    g_autoptr(FabRecipe) recipe = g_atomic_rc_box_new0(FabRecipe);
-    g_variant_get(content, "(@ayiiii@aau@au@au)", &model, &recipe->block_size,
-                  &recipe->standard.frames, &recipe->width, &recipe->height, &numbers, &places,
-                  &saliencies);
-    g_autoptr(GBytes) model_file = g_variant_get_data_as_bytes(model);
-    recipe->model = fab_model_from_bytes(model_file, error);
-    recipe->specks = g_array_new(FALSE, FALSE, sizeof(FabSpeck));
-    if (!recipe->model)
+    g_autoptr(GVariant) stored_model = g_variant_get_child_value(content, FIELD_MODEL);
+    g_autoptr(GBytes) model_file =
+        g_bytes_new(g_variant_get_data(stored_model), g_variant_get_size(stored_model));
+    g_autoptr(FabModel) model = fab_model_from_bytes(model_file, error);
+    if (!model)
         return NULL;
-    if (fab_block_size_is_valid(recipe->block_size) && read_standard(numbers, &recipe->standard) &&
-        read_specks(places, saliencies, recipe->specks))
-        return g_steal_pointer(&recipe);
-    g_set_error(error, FAB_ERROR, FAB_ERROR_CORRUPT, "the recipe holds impossible values");
-    return NULL;
+
+    g_autoptr(FabRecipe) recipe = fab_recipe_new(model, 0);
+    if (!read_numbers(content, version == 1 ? FIRST_LISTS : LISTS, recipe) ||
+        !read_specks(content, recipe->specks) ||
+        (version > 1 && !(read_view(content, recipe) && read_sheets(content, recipe->sheets)))) {
+        g_set_error(error, FAB_ERROR, FAB_ERROR_CORRUPT, "the recipe holds impossible values");
+        return NULL;
+    }
+    fab_recipe_index(recipe, NULL);
+    return g_steal_pointer(&recipe);
 }
 
 FabRecipe *fab_recipe_load(const char *path, GError **error)

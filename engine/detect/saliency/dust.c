@@ -8,17 +8,17 @@
 #define EXCUSED_SCORE 0.5F /* what a speck with its headroom is lowered to */
 #define HEADROOM 2.0F      /* a speck looks different on each piece of cloth */
 
-FabMap fab_dust_view(const FabMap *map, FabBox cloth, int width, int height)
+FabMap fab_dust_view(const FabMap *map, int scale, FabBox cloth, int width, int height)
 {
     FabMap view = {fab_divide_up(width, FAB_DUST_BLOCK), fab_divide_up(height, FAB_DUST_BLOCK)};
 
     view.values = g_new0(float, (gsize)view.width *view.height);
-    for (int y = 0; y < cloth.height; y += FAB_BLOCK) {
-        const float *from = fab_map_row(map, y / FAB_BLOCK);
+    for (int y = 0; y < cloth.height; y += scale) {
+        const float *from = fab_map_row(map, y / scale);
         float *to = fab_map_row(&view, (cloth.y + y) / FAB_DUST_BLOCK);
-        for (int x = 0; x < cloth.width; x += FAB_BLOCK) {
+        for (int x = 0; x < cloth.width; x += scale) {
             float *peak = to + (cloth.x + x) / FAB_DUST_BLOCK;
-            *peak = MAX(*peak, from[x / FAB_BLOCK]);
+            *peak = MAX(*peak, from[x / scale]);
         }
     }
     return view;
@@ -62,23 +62,42 @@ GArray *fab_dust_find(const FabMap *views, int count)
     return specks;
 }
 
-FabTail fab_dust_tail_beside(const GArray *specks, const FabMap *view)
+static int by_place(gconstpointer first, gconstpointer second)
 {
-    g_autofree float *values = g_memdup2(view->values, sizeof(float) * view->width * view->height);
-    const FabMap rest = {view->width, view->height, values};
-    FabGauge gauge = {0};
-
-    for (guint i = 0; i < specks->len; i++) {
-        const FabSpeck *speck = &g_array_index(specks, FabSpeck, i);
-        fab_map_row(&rest, (int)speck->row)[speck->column] *=
-            MIN(1, HEADROOM * LEAST_SPECK / speck->saliency);
-    }
-    FabTail tail = fab_gauge_measure(&gauge, &rest);
-    fab_gauge_clear(&gauge);
-    return tail;
+    const FabSpeck *a = first, *b = second;
+    return a->row != b->row ? (int)a->row - (int)b->row : (int)a->column - (int)b->column;
 }
 
-void fab_dust_excuse(const GArray *specks, float threshold, const FabMap *map, FabBox cloth)
+void fab_dust_join(GArray *specks, const GArray *more, float scale)
+{
+    guint kept = 0;
+
+    for (guint i = 0; i < more->len; i++) {
+        FabSpeck speck = g_array_index(more, FabSpeck, i);
+        speck.saliency *= scale;
+        g_array_append_val(specks, speck);
+    }
+    g_array_sort(specks, by_place);
+    for (guint i = 0; i < specks->len; i++) {
+        FabSpeck *all = &g_array_index(specks, FabSpeck, 0);
+        if (kept > 0 && by_place(&all[kept - 1], &all[i]) == 0)
+            all[kept - 1].saliency = MAX(all[kept - 1].saliency, all[i].saliency);
+        else
+            all[kept++] = all[i];
+    }
+    g_array_set_size(specks, kept);
+}
+
+void fab_dust_lower(const GArray *specks, const FabMap *view)
+{
+    for (guint i = 0; i < specks->len; i++) {
+        const FabSpeck *speck = &g_array_index(specks, FabSpeck, i);
+        fab_map_row(view, (int)speck->row)[speck->column] *=
+            MIN(1, HEADROOM * LEAST_SPECK / speck->saliency);
+    }
+}
+
+void fab_dust_discount(const GArray *specks, float threshold, const FabMap *map, FabBox cloth)
 {
     const int side = FAB_DUST_BLOCK / FAB_BLOCK;
 

@@ -11,14 +11,19 @@ typedef struct {
     float saliency; /* the most that is excused there */
 } FabSpeck;
 
-/* The highest saliency in each block of the frame. `map` starts at the corner of `cloth`. */
-FabMap fab_dust_view(const FabMap *map, FabBox cloth, int width, int height);
+/* The highest saliency in each block of the frame. `map` has blocks of `scale` pixels, from the
+ * corner of `cloth`. */
+FabMap fab_dust_view(const FabMap *map, int scale, FabBox cloth, int width, int height);
 
 /* The FabSpecks that most of the views agree on. */
 GArray *fab_dust_find(const FabMap *views, int count);
 
-/* A view's tail, with those specks lowered to the faintest that counts as one. */
-FabTail fab_dust_tail_beside(const GArray *specks, const FabMap *view);
+/* Adds `more`, with their saliency times `scale`, to `specks`. Where both have one, the higher
+ * stays. */
+void fab_dust_join(GArray *specks, const GArray *more, float scale);
+
+/* Lowers those specks in a view to the faintest that counts as one. */
+void fab_dust_lower(const GArray *specks, const FabMap *view);
 
 /* Lowers the map under each speck, so that it takes more than the speck to pass `threshold`. */
-void fab_dust_excuse(const GArray *specks, float threshold, const FabMap *map, FabBox cloth);
+void fab_dust_discount(const GArray *specks, float threshold, const FabMap *map, FabBox cloth);

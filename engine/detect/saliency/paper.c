@@ -21,14 +21,14 @@ typedef struct {
 /* A place for each block, on the cloth or not. */
 static FabMap grid_of(const FabFeatures *features)
 {
-    return (FabMap){fab_divide_up(features->cells.box.width, features->block_size),
-                    fab_divide_up(features->cells.box.height, features->block_size)};
+    return (FabMap){fab_divide_up(features->cloth.cells.box.width, features->settings.block_size),
+                    fab_divide_up(features->cloth.cells.box.height, features->settings.block_size)};
 }
 
 static gboolean is_cloth(const FabFeatures *features, int x, int y)
 {
-    const int side = features->block_size;
-    return fab_cell(&features->cells, x * side / FAB_CELL, y * side / FAB_CELL)->cloth;
+    const int side = features->settings.block_size;
+    return fab_cell(&features->cloth.cells, x * side / FAB_CELL, y * side / FAB_CELL)->cloth;
 }
 
 int fab_raw_gather(const FabFeatures *features, float *blocks)
@@ -39,7 +39,7 @@ int fab_raw_gather(const FabFeatures *features, float *blocks)
     for (int y = 0; y < grid.height; y++)
         for (int x = 0; x < grid.width; x++)
             for (int level = 0; level < FAB_LEVELS && is_cloth(features, x, y); level++) {
-                const int side = features->block_size, scale = FAB_LEVEL_SCALE(level);
+                const int side = features->settings.block_size, scale = FAB_LEVEL_SCALE(level);
                 memcpy(to,
                        fab_tensor_at(&features->levels[level], x * side / scale, y * side / scale),
                        sizeof(float) * FAB_LEVEL_FEATURES(level));
@@ -93,7 +93,7 @@ gboolean fab_saliency_by_paper(FabSaliency *saliency, const FabFeatures *feature
                                const FabDecomposerSettings *settings, FabScratch *scratch,
                                GError **error)
 {
-    const int side = features->block_size;
+    const int side = features->settings.block_size;
     const FabMap *out = &saliency->map;
     FabMap grid = grid_of(features);
     Matrix m;
@@ -124,7 +124,7 @@ gboolean fab_saliency_by_paper(FabSaliency *saliency, const FabFeatures *feature
             ->smooth(&grid, MIN(y * FAB_BLOCK / side, grid.height - 1), m.lengths);
         for (int x = 0; x < out->width; x++)
             row[x] = m.lengths[MIN(x * FAB_BLOCK / side, grid.width - 1)] / mean;
-        fab_clear_off_cloth(&features->cells, FAB_BLOCK, y, out->width, row);
+        fab_clear_off_cloth(&features->cloth, FAB_BLOCK, y, row);
     }
     return TRUE;
 }

@@ -14,7 +14,7 @@ static float usual_at(const FabMap *map, int width, int height, int depth)
     float medians[FAB_SIDES];
 
     for (FabSide side = 0; side < FAB_SIDES; side++) {
-        const FabApproach from = fab_approach(side, width, height, map->width);
+        const FabApproach from = fab_approach_within(side, width, height, map->width);
         float values[SAMPLED];
         for (int i = 0; i < SAMPLED; i++)
             values[i] = map->values[fab_approach_index(
@@ -24,7 +24,7 @@ static float usual_at(const FabMap *map, int width, int height, int depth)
     return fab_quantile_in_place(medians, FAB_SIDES, 0.6F);
 }
 
-void fab_rim_excuse(const FabMap *map, FabBox cloth)
+void fab_rim_discount(const FabMap *map, FabBox cloth)
 {
     const int width = fab_divide_up(cloth.width, FAB_BLOCK),
               height = fab_divide_up(cloth.height, FAB_BLOCK);

@@ -6,4 +6,4 @@
 #include "engine/detect/map.h"
 
 /* Lowers the map towards the rim of `cloth`, by what is usual at that depth. */
-void fab_rim_excuse(const FabMap *map, FabBox cloth);
+void fab_rim_discount(const FabMap *map, FabBox cloth);

@@ -24,24 +24,13 @@ FabSaliency *fab_saliency_new(const FabFeatures *features, FabPool *pool)
 
     *saliency = (FabSaliency){features->width, features->height, features->verdict};
     if (features->verdict == FAB_VERDICT_INSPECTED) {
-        saliency->cloth = features->cells.box;
+        saliency->cloth = features->cloth.cells.box;
         saliency->loan = fab_pool_borrow(pool);
         saliency->map = (FabMap){
             fine->width, fine->height,
             fab_scratch_floats(&saliency->loan.scratch, (gsize)fine->width * fine->height)};
     }
     return saliency;
-}
-
-void fab_clear_off_cloth(const FabCells *cells, int scale, int y, int width, float *row)
-{
-    const int side = FAB_CELL / scale;
-    const int inside = y * scale < cells->box.height ? fab_divide_up(cells->box.width, scale) : 0;
-
-    memset(row + inside, 0, sizeof(float) * (width - inside));
-    for (int column = 0; column * side < inside; column++)
-        if (!fab_cell(cells, column, y / side)->cloth)
-            memset(row + column * side, 0, sizeof(float) * side);
 }
 
 /* Bilinear between the blocks' centres. */

@@ -20,18 +20,16 @@ struct FabSaliency {
 /* With an unfilled map, if the frame is inspected. */
 FabSaliency *fab_saliency_new(const FabFeatures *features, FabPool *pool);
 
-/* Fills the map from the sparse part of each block (eq. 14 and 15). Sound cloth is near 1.
- * `rim_is_learnt` if a recipe's dust will excuse what is fixed in the picture. */
-void fab_saliency_paint(FabSaliency *saliency, const FabFeatures *features, const FabFit *fit,
-                        gboolean rim_is_learnt, FabScratch *scratch, FabWorkers *workers);
+/* Fills the map from the sparse part of each block (eq. 14 and 15). Sound cloth is near 1. */
+void fab_saliency_by_fit(const FabMap *map, const FabFeatures *features, const FabFit *fit,
+                         FabScratch *scratch, FabWorkers *workers);
 
 /* The same for the paper's own decomposition of one frame's raw features. */
 gboolean fab_saliency_by_paper(FabSaliency *saliency, const FabFeatures *features,
                                const FabDecomposerSettings *settings, FabScratch *scratch,
                                GError **error);
 
-/* Sets to 0 what is not cloth in row y of a map whose blocks are `scale` pixels wide. */
-void fab_clear_off_cloth(const FabCells *cells, int scale, int y, int width, float *row);
-
-/* Lowers the values along the cloth's edges by what is usual there. */
-void fab_saliency_excuse_selvedges(FabSaliency *saliency, const FabCells *cells);
+/* Raises the map to `threshold` where a difference is at the standard's limit, and so on in
+ * proportion. The standard may be NULL. */
+void fab_saliency_add_differences(const FabMap *map, const FabFeatures *features,
+                                  const FabStandard *standard, float threshold);

@@ -1,11 +1,12 @@
-/* A selvedge differs from the cloth, but in the same way all along it. So near an edge, saliency is
- * taken against what is usual at that distance from the edge. */
-#include "engine/base/numbers.h"
-#include "saliency.h"
+#include "selvedge.h"
 
-#define WIDEST 40     /* blocks */
-#define WANDER 4      /* blocks; edges are known only to a cell */
-#define LONGEST_GAP 5 /* blocks of plain cloth within a selvedge */
+#include "engine/base/numbers.h"
+
+#define WIDEST FAB_SELVEDGE_BLOCKS
+#define OVER_KNOWN 4.0F
+#define KNOWN_WANDER 4 /* blocks */
+#define WANDER 2       /* blocks */
+#define LONGEST_GAP 5  /* blocks of plain cloth within a selvedge */
 #define USUAL_SHARE 0.75F
 #define PLAIN 2.0F /* the saliency up to which cloth is plain */
 #define LOWERED_TO 1.7F
@@ -37,10 +38,19 @@ static float usual_at(const Band *band, int distance)
     return fab_quantile_in_place(values, MAX(count, 1), USUAL_SHARE);
 }
 
-static void excuse_side(const FabMap *map, FabSide side)
+static float most_allowed(const float *known, int distance)
 {
-    Band band = {fab_approach(side, map->width, map->height, map->width), map->values};
-    float usual[WIDEST] = {0};
+    float most = 0;
+
+    for (int near = MAX(distance - KNOWN_WANDER, 0);
+         near < MIN(distance + KNOWN_WANDER + 1, WIDEST); near++)
+        most = MAX(most, known[near]);
+    return OVER_KNOWN * MAX(most, PLAIN);
+}
+
+static void discount_side(const FabMap *map, FabSide side, const float *known, float *usual)
+{
+    Band band = {fab_approach(side, map->width, map->height), map->values};
     int width = 0;
 
     for (int line = 0; line < band.from.lines; line++)
@@ -56,15 +66,22 @@ static void excuse_side(const FabMap *map, FabSide side)
         float most = distance < FRINGE ? 1.5F * PLAIN : PLAIN;
         for (int near = MAX(distance - WANDER, 0); near < MIN(distance + WANDER + 1, width); near++)
             most = MAX(most, usual[near]);
+        if (known)
+            most = MIN(most, most_allowed(known, distance));
         for (int line = 0; line < band.from.lines; line++)
             if (band.starts[line] + distance < band.from.depth)
                 *block_at(&band, line, distance) *= LOWERED_TO / most;
     }
 }
 
-void fab_saliency_excuse_selvedges(FabSaliency *saliency, const FabCells *cells)
+FabSelvedges fab_selvedges_discount(const FabMap *map, const FabWeb *cloth,
+                                    const FabSelvedges *known)
 {
+    FabSelvedges usual = {0};
+
     for (FabSide side = 0; side < FAB_SIDES; side++)
-        if (cells->edges[side])
-            excuse_side(&saliency->map, side);
+        if (cloth->margins.sides[side])
+            discount_side(map, side, known && known->sides[side][0] > 0 ? known->sides[side] : NULL,
+                          usual.sides[side]);
+    return usual;
 }

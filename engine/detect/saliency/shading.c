@@ -15,10 +15,13 @@
 #define DEVIATIONS 4.0F
 #define NEGLIGIBLE 0.25F /* of the threshold */
 
-void fab_shading_sample(FabShading *shading, const FabImage *image, const FabCells *cells,
-                        const float *light, float level)
+void fab_shading_sample(FabShading *shading, const FabExpectation *expectation)
 {
+    const FabImage *image = &expectation->view.capture->luma;
+    const FabCells *cells = &expectation->view.cloth->cells;
     const FabBox box = cells->box;
+    const float *light = expectation->light;
+    const float level = expectation->view.cloth->typical.level * expf(expectation->shade);
 
     shading->width = image->width;
     shading->height = image->height;

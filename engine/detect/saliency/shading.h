@@ -2,7 +2,7 @@
  * before the network looks. But the light stays as it is, so against earlier frames it shows. */
 #pragma once
 
-#include "engine/detect/frame/cells.h"
+#include "engine/detect/expected/expectation.h"
 #include "engine/detect/map.h"
 
 #define FAB_SHADING_SIDE 24
@@ -15,9 +15,7 @@ typedef struct {
     float points[FAB_SHADING_POINTS];
 } FabShading;
 
-/* `light` has a value for each of the cells. */
-void fab_shading_sample(FabShading *shading, const FabImage *image, const FabCells *cells,
-                        const float *light, float level);
+void fab_shading_sample(FabShading *shading, const FabExpectation *expectation);
 
 /* A stream's recent shading. No recipe holds it: lamps are moved and changed between runs. */
 typedef struct {

@@ -1,9 +1,7 @@
 /* From a fitted background to a map of saliency. */
 #include "engine/base/numbers.h"
-#include "lines.h"
-#include "rim.h"
+#include "engine/detect/steps.h"
 #include "saliency.h"
-#include "threshold.h"
 
 #define SPAN 96 /* blocks that stay in cache */
 #define ROWS_A_TASK 8
@@ -20,7 +18,7 @@ static void measure_row(const Job *job, int level, int y)
 {
     const FabLevelFit *fit = &job->fit->levels[level];
     const FabTensor *blocks = &job->features->levels[level];
-    const float reach = fit->reach;
+    const float reach = fit->reach, kept = (float)fab_step_is_on(FAB_STEP_NETWORK);
     float *row = fab_map_row(&job->levels[level], y);
     _Alignas(64) float turned[SPAN * FAB_MAX_FEATURES];
 
@@ -30,13 +28,8 @@ static void measure_row(const Job *job, int level, int y)
         FAB_CPU_PICK(fab_sparse_kernel)->lengths(&fit->background, turned, count, row + x);
     }
     for (int x = 0; x < blocks->width; x++)
-        row[x] = fab_square(row[x] + reach);
-    if (level == FAB_COARSE && job->features->colour.values) {
-        const float *colour = fab_map_row(&job->features->colour, y);
-        for (int x = 0; x < blocks->width; x++) /* fusing the levels halves it */
-            row[x] = MAX(row[x], 2 * FAB_DEFAULT_THRESHOLD * colour[x]);
-    }
-    fab_clear_off_cloth(&job->features->cells, FAB_LEVEL_SCALE(level), y, blocks->width, row);
+        row[x] = fab_square(kept * row[x] + reach);
+    fab_clear_off_cloth(&job->features->cloth, FAB_LEVEL_SCALE(level), y, row);
 }
 
 static void measure_rows(gpointer data, int task, int worker)
@@ -62,14 +55,14 @@ static void smooth_rows(gpointer data, int task, int worker)
     for (int y = task * ROWS_A_TASK; y < (task + 1) * ROWS_A_TASK; y++) {
         float *row = fab_map_row(&job->out, y);
         FAB_CPU_PICK(fab_map_rows)->smooth(&job->levels[FAB_FINE], y, row);
-        fab_clear_off_cloth(&job->features->cells, FAB_BLOCK, y, job->out.width, row);
+        fab_clear_off_cloth(&job->features->cloth, FAB_BLOCK, y, row);
     }
 }
 
-void fab_saliency_paint(FabSaliency *saliency, const FabFeatures *features, const FabFit *fit,
-                        gboolean rim_is_learnt, FabScratch *scratch, FabWorkers *workers)
+void fab_saliency_by_fit(const FabMap *map, const FabFeatures *features, const FabFit *fit,
+                         FabScratch *scratch, FabWorkers *workers)
 {
-    const FabMap out = saliency->map;
+    const FabMap out = *map;
     const gsize area = (gsize)out.width * out.height;
     float *memory = fab_scratch_floats(scratch, area + area / 4);
     Job job = {features,
@@ -80,8 +73,4 @@ void fab_saliency_paint(FabSaliency *saliency, const FabFeatures *features, cons
     fab_workers_run(workers, out.height / ROWS_A_TASK, measure_rows, &job);
     fab_workers_run(workers, out.height / ROWS_A_TASK, fuse_rows, &job);
     fab_workers_run(workers, out.height / ROWS_A_TASK, smooth_rows, &job);
-    fab_rim_excuse(&out, saliency->cloth);
-    /* The network's padding and the lens leave faint lines along the rim. */
-    fab_lines_raise(&out, rim_is_learnt ? (FabBox){0} : saliency->cloth, scratch, workers);
-    fab_saliency_excuse_selvedges(saliency, &features->cells);
 }

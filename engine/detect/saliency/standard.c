@@ -6,8 +6,8 @@
 
 #define LEVEL_CHANGE 0.15F /* of its logarithm */
 #define TINT_CHANGE 0.04F
-#define OTHER_CONTRAST 0.6F
-#define OTHER_FINENESS 0.3F
+#define OTHER_DISTANCE 6.0F
+#define DISTANCE_DEVIATION 0.3F
 #define COVERAGE_LOSS 0.09F
 #define EXPECTED_COVERAGE 0.66F /* until something is learnt */
 
@@ -30,10 +30,15 @@ void fab_standard_add(FabStandard *standard, const FabSpread spreads[FAB_LEVELS]
     }
 }
 
-float fab_standard_strangeness(const FabStandard *standard, FabShade shade)
+float fab_standard_strangeness(const FabStandard *standard, const FabFeatures *features,
+                               float distance)
 {
-    return hypotf((shade.texture[0] - standard->shade.texture[0]) / OTHER_CONTRAST,
-                  (shade.texture[1] - standard->shade.texture[1]) / OTHER_FINENESS);
+    const float farthest =
+        MAX(OTHER_DISTANCE, fab_evidence_limit(&standard->distances, DISTANCE_DEVIATION));
+
+    /* A pattern's shade depends on which part of it is in view. */
+    return MAX(distance / farthest,
+               features->grounds ? 0 : fab_shade_strangeness(features->shade, standard->shade));
 }
 
 FabNotice fab_standard_compare(const FabStandard *standard, FabShade shade, FabNotice standing)

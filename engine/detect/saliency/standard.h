@@ -3,19 +3,26 @@
 
 #include "engine/detect/features/features.h"
 #include "engine/lowrank/spread.h"
+#include "threshold.h"
 
 typedef struct {
     int frames;
     FabSpread spreads[FAB_LEVELS];
     FabShade shade;
     float threshold; /* the saliency that scores 1 */
+
+    /* Only a recipe has these, but for a stream's own peaks by the network. */
+    float usual[FAB_DIFFERENCES];
+    FabEvidence peaks[FAB_MEASURES];
+    FabEvidence distances; /* of whole frames from `spreads` */
 } FabStandard;
 
 /* Takes one more frame into the means. */
 void fab_standard_add(FabStandard *standard, const FabSpread spreads[FAB_LEVELS], FabShade shade);
 
-/* Over 1 if cloth of this shade has the texture of another article. */
-float fab_standard_strangeness(const FabStandard *standard, FabShade shade);
+/* Over 1 if a frame is of another article, by its shade or by its features' distance. */
+float fab_standard_strangeness(const FabStandard *standard, const FabFeatures *features,
+                               float distance);
 
 /* The notices that a frame of this shade deserves, given those that stood for the last frame. */
 FabNotice fab_standard_compare(const FabStandard *standard, FabShade shade, FabNotice standing);

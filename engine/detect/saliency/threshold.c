@@ -4,111 +4,133 @@
 
 #include <math.h>
 
-#define TILE 4          /* values each way; nearer marks count as one */
-#define MARK 2.0F       /* times the median tile */
-#define MOST_DEFECTS 5  /* in a frame, before they begin to look like clutter */
-#define OVER_MARKS 3.5F /* the threshold, in multiples of the marks that are taken as sound */
-#define LEAST_FOR_STREAM 11.5F
-/* However cluttered the cloth, what is this plain is reported. */
-#define MOST_THRESHOLD (4 * FAB_DEFAULT_THRESHOLD)
+#define DEVIATIONS 3.5F
+#define USUAL_FRAMES 4 /* that the usual deviation counts for */
 
-/* On every threshold of a stream. A false alarm in a hundred suits stills, and would stop a line
- * every few seconds. */
-#define STREAM_MARGIN 1.5F
+#define TILE 32      /* pixels; nearer marks count as one */
+#define RUNNING 2.0F /* times the median tile */
+/* A guess stands this far over the tile of this rank, unless that is too far over the median. */
+#define RANK 14
+#define OVER_RANKED 5.0F
+#define HIGHEST 4.0F /* times the least guess */
 
-/* The logarithms of clean frames' peaks are taken as normal. Few frames say little of their
- * deviation, so it is drawn towards what is usual. */
-#define LEAST_DEVIATIONS 2.35F
-#define USUAL_DEVIATION 0.3F
-#define USUAL_FRAMES 8
-#define OVERLOOKED 4.0F /* times the median peak: that frame had a defect */
-#define LEAST_FOR_RECIPE 6.5F
+static const struct {
+    float least_guess, least_learnt;
+    float deviation;   /* of the logarithms of clean frames' peaks, on most cloth */
+    float over_median; /* the differences are squares, and have longer tails */
+    int block;         /* pixels */
+} measures[FAB_MEASURES] = {
+    [FAB_DIFFERENCE_SHADE] = {16, 8, 0.35F, 60, FAB_DIFFERENCE_BLOCK},
+    [FAB_DIFFERENCE_TEXTURE] = {16, 8, 0.35F, 60, FAB_DIFFERENCE_BLOCK},
+    [FAB_DIFFERENCE_COLOUR] = {12, 6, 0.35F, 60, FAB_DIFFERENCE_BLOCK},
+    [FAB_DIFFERENCE_SPECK] = {14, 3.5F, 0.1F, 60, FAB_DIFFERENCE_BLOCK},
+    [FAB_MEASURE_NETWORK] = {FAB_DEFAULT_THRESHOLD, 6.5F, 0.2F, 12, FAB_BLOCK},
+};
 
-static FabMap tile_peaks(const FabMap *map, FabScratch *scratch)
+void fab_evidence_add(FabEvidence *evidence, float peak, float weight)
 {
-    FabMap tiles = {fab_divide_up(map->width, TILE), fab_divide_up(map->height, TILE)};
-    float *columns = fab_scratch_floats(scratch, (gsize)tiles.width * (TILE + tiles.height));
+    const float value = logf(MAX(peak, 0.5F));
 
-    tiles.values = columns + tiles.width * TILE;
-    for (int row = 0; row < tiles.height; row++) {
-        memset(columns, 0, sizeof(float) * tiles.width * TILE);
-        for (int y = row * TILE; y < MIN((row + 1) * TILE, map->height); y++) {
-            const float *values = fab_map_row(map, y);
+    evidence->weight += weight;
+    evidence->sum += weight * value;
+    evidence->squares += weight * value * value;
+}
+
+float fab_evidence_limit(const FabEvidence *evidence, float usual_deviation)
+{
+    const float count = MAX(evidence->weight, 1e-3F), mean = evidence->sum / count;
+    const float squares = MAX(evidence->squares - count * mean * mean, 0);
+    const float variance =
+        (squares + USUAL_FRAMES * fab_square(usual_deviation)) / (count + USUAL_FRAMES);
+
+    /* The mean is unsure too. */
+    return expf(mean + DEVIATIONS * sqrtf(variance * (1 + 1 / MAX(count, 1))));
+}
+
+float fab_limit_learnt(int measure, const FabEvidence *evidence)
+{
+    return fab_clamp(fab_evidence_limit(evidence, measures[measure].deviation),
+                     measures[measure].least_learnt, HIGHEST * measures[measure].least_guess);
+}
+
+float fab_limit_bound(int measure, float limit)
+{
+    return fab_clamp(limit, measures[measure].least_guess, HIGHEST * measures[measure].least_guess);
+}
+
+static inline float tile_peak(const FabMap *map, int side, int column, int row)
+{
+    float highs[TILE / FAB_BLOCK] = {0}, peak = 0;
+
+    for (int y = 0; y < side; y++) {
+        const float *values = fab_map_row(map, row * side + y) + column * side;
 #pragma omp simd
-            for (int x = 0; x < map->width; x++)
-                columns[x] = MAX(columns[x], values[x]);
-        }
-        for (int x = 0; x < tiles.width; x++) {
-            float peak = 0;
-            for (int i = 0; i < TILE; i++)
-                peak = MAX(peak, columns[x * TILE + i]);
-            fab_map_row(&tiles, row)[x] = peak;
-        }
+        for (int x = 0; x < side; x++)
+            highs[x] = MAX(highs[x], values[x]);
     }
+    for (int x = 0; x < side; x++)
+        peak = MAX(peak, highs[x]);
+    return peak;
+}
+
+/* Each tile's peak, or 0 off the cloth. */
+static FabMap tiles_of(const FabMap *map, int side)
+{
+    FabMap tiles = {map->width / side, map->height / side};
+
+    tiles.values = g_new0(float, fab_map_area(&tiles));
+    for (int i = 0; i < tiles.width * tiles.height; i++)
+        tiles.values[i] = tile_peak(map, side, i % tiles.width, i / tiles.width);
     return tiles;
 }
 
-FabTail fab_gauge_measure(FabGauge *gauge, const FabMap *map)
+/* Of those that are not 0: the one with so many over it, or the median if that is higher. */
+static float ranked_peak(const FabMap *tiles, float rank)
 {
-    const FabMap tiles = tile_peaks(map, &gauge->tiles);
-    const int count = tiles.width * tiles.height;
-    const float least = MARK * MAX(fab_quantile(tiles.values, count, 0.5F), 1);
-    FabTail tail = {fab_map_peak(&tiles)};
+    g_autofree float *peaks = g_new0(float, fab_map_area(tiles) + 1);
+    int count = 0;
 
-    fab_regions_find(&gauge->marks, &tiles, least, least, G_MAXINT);
-    tail.second =
-        gauge->marks.list->len > 1 ? g_array_index(gauge->marks.list, FabRegion, 1).peak : least;
-    if ((int)gauge->marks.list->len > MOST_DEFECTS)
-        tail.clutter = g_array_index(gauge->marks.list, FabRegion, MOST_DEFECTS).peak;
-
-    return tail;
-}
-
-void fab_gauge_clear(FabGauge *gauge)
-{
-    fab_scratch_clear(&gauge->tiles);
-    fab_regions_clear(&gauge->marks);
-}
-
-static float threshold_for_still(FabTail tail)
-{
-    return CLAMP(OVER_MARKS * tail.clutter, FAB_DEFAULT_THRESHOLD, MOST_THRESHOLD);
-}
-
-float fab_threshold_for_stream(const FabTail *tails, int count)
-{
-    g_autofree float *thresholds = g_new(float, count);
-
-    for (int i = 0; i < count; i++)
-        thresholds[i] = MAX(OVER_MARKS * tails[i].second, threshold_for_still(tails[i]));
-    const float threshold = fab_quantile_in_place(thresholds, count, 0.49F);
-    return CLAMP(threshold, LEAST_FOR_STREAM, MOST_THRESHOLD);
-}
-
-float fab_threshold_for_frame(FabTail tail, float learnt, gboolean in_stream)
-{
-    if (!in_stream)
-        return learnt > 0 ? learnt : threshold_for_still(tail);
-    return STREAM_MARGIN * (learnt > 0 ? learnt : fab_threshold_for_stream(&tail, 1));
-}
-
-float fab_threshold_for_clean(const FabTail *tails, int count, int seen)
-{
-    g_autofree float *logs = g_new(float, count);
-    float squares = USUAL_FRAMES * fab_square(USUAL_DEVIATION), sum = 0;
-
-    for (int i = 0; i < count; i++)
-        logs[i] = logf(MAX(tails[i].peak, 1));
-    const float median = fab_quantile(logs, count, 0.49F);
-    for (int i = 0; i < count; i++) {
-        float excess = logs[i] - median > logf(OVERLOOKED) ? 0 : logs[i] - median;
-        excess = CLAMP(excess, -2 * USUAL_DEVIATION, 2 * USUAL_DEVIATION);
-        sum += excess;
-        squares += fab_square(excess);
+    for (gsize i = 0; i < fab_map_area(tiles); i++) {
+        peaks[count] = tiles->values[i];
+        count += peaks[count] > 0;
     }
-    /* About one clean frame passes in four times as many as were learnt. */
-    const float deviations = MAX(LEAST_DEVIATIONS, sqrtf(2 * logf(4.0F * seen)) - 0.62F);
-    float threshold =
-        expf(median + sum / count + deviations * sqrtf(squares / (count + USUAL_FRAMES)));
-    return MAX(threshold, LEAST_FOR_RECIPE);
+    count = MAX(count, 1);
+    return fab_quantile_in_place(peaks, count, MAX(1 - rank / (float)count, 0.5F));
+}
+
+/* Clears the rows and columns that mostly stand out. Returns the median as it was. */
+static float clear_running(const FabMap *tiles)
+{
+    const float median = ranked_peak(tiles, G_MAXFLOAT), running = RUNNING * median;
+    int down[FAB_MAX_SIDE / TILE] = {0}, across[FAB_MAX_SIDE / TILE] = {0};
+
+    for (int i = 0; i < tiles->width * tiles->height; i++) {
+        down[i % tiles->width] += tiles->values[i] > running;
+        across[i / tiles->width] += tiles->values[i] > running;
+    }
+    for (int i = 0; i < tiles->width * tiles->height; i++)
+        if (2 * down[i % tiles->width] > tiles->height ||
+            2 * across[i / tiles->width] > tiles->width)
+            tiles->values[i] = 0;
+    return median;
+}
+
+float fab_limit_guess(int measure, const FabMap *map)
+{
+    const FabMap tiles = tiles_of(map, TILE / measures[measure].block);
+    const float median = clear_running(&tiles), ranked = ranked_peak(&tiles, RANK);
+
+    g_free(tiles.values);
+    return fab_limit_bound(measure,
+                           MIN(OVER_RANKED * ranked, measures[measure].over_median * median));
+}
+
+float fab_passing_peak(const FabMap *map)
+{
+    const FabMap tiles = tiles_of(map, TILE / FAB_BLOCK);
+
+    clear_running(&tiles);
+    const float peak = fab_map_peak(&tiles);
+    g_free(tiles.values);
+    return peak;
 }

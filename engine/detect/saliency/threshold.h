@@ -1,32 +1,39 @@
-/* Sets the threshold from the tail of sound cloth's saliency. */
+/* The one threshold, for stills and streams alike. */
 #pragma once
 
-#include "engine/detect/regions.h"
+#include "engine/detect/expected/difference.h"
 
-/* The threshold on even cloth of which nothing is known. */
+/* In saliency, on even cloth of which nothing is known. */
 #define FAB_DEFAULT_THRESHOLD 8.0F
 
+/* What can make a defect: each of the differences, and the network's sparse part. Each has a limit,
+ * which scores 1. The network's is the threshold, and the others are brought to its scale. */
+enum {
+    FAB_MEASURE_NETWORK = FAB_DIFFERENCES,
+    FAB_MEASURES
+};
+
+/* The logarithms of clean frames' peaks. Frames that overlap weigh less than 1. */
 typedef struct {
-    float peak;   /* the highest value */
-    float second; /* that of the next highest mark, which one running defect cannot raise */
-    /* The height of the marks that are too many to be defects: the cloth's own slubs and neps. */
-    float clutter;
-} FabTail;
+    float weight, sum, squares;
+} FabEvidence;
 
-/* Working memory. */
-typedef struct {
-    FabScratch tiles;
-    FabRegions marks;
-} FabGauge;
+void fab_evidence_add(FabEvidence *evidence, float peak, float weight);
 
-FabTail fab_gauge_measure(FabGauge *gauge, const FabMap *map);
-void fab_gauge_clear(FabGauge *gauge);
+/* What about one clean frame in a thousand will pass. It comes closer to their peaks as the
+ * evidence grows. With little, the logarithms are taken to have `usual_deviation`. */
+float fab_evidence_limit(const FabEvidence *evidence, float usual_deviation);
 
-/* What a frame is judged by. `learnt` comes from one of the two below, or is 0. */
-float fab_threshold_for_frame(FabTail tail, float learnt, gboolean in_stream);
+/* From that measure's evidence. */
+float fab_limit_learnt(int measure, const FabEvidence *evidence);
 
-/* For frames that may hold defects, even the same one in all of them. */
-float fab_threshold_for_stream(const FabTail *tails, int count);
+/* With no clean cloth to go by: the limit that suits the unevenness of this map. Marks raise it
+ * only a little, however many, while they leave half the cloth sound. */
+float fab_limit_guess(int measure, const FabMap *map);
 
-/* For `count` of `seen` frames, of which most are clean. */
-float fab_threshold_for_clean(const FabTail *tails, int count, int seen);
+/* Brings a limit within those that can be guessed. However uneven the cloth, what is over the
+ * highest is reported. */
+float fab_limit_bound(int measure, float limit);
+
+/* The map's peak, but for the rows and columns along which something runs. */
+float fab_passing_peak(const FabMap *map);

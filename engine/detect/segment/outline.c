@@ -1,7 +1,9 @@
 #include "outline.h"
 
+#include "engine/detect/steps.h"
 #include "refine.h"
 
+#define WIDER 0.6F     /* of the level */
 #define SURROUNDINGS 8 /* pixels */
 
 /* A pixel may belong to the region if one of the blocks that it is mixed from does. */
@@ -100,13 +102,16 @@ gboolean fab_outline(FabOutliner *outliner, const FabRegion *region, float level
     const int area = box.width * box.height;
     guint8 *marks = fab_scratch_get(outliner->marks, area);
 
-    mark(outliner, region->label, level, box, marks);
-    if (!memchr(marks, 255, area))
-        return FALSE;
-    if (area <= outliner->to_refine) {
+    /* The pixels choose from a wider area than the saliency would. */
+    gboolean refined = area <= outliner->to_refine && fab_step_is_on(FAB_STEP_REFINE);
+    if (refined) {
         outliner->to_refine -= area;
-        fab_refine_outline(outliner->image, cloth, box, marks, outliner->work);
+        mark(outliner, region->label, WIDER * level, box, marks);
+        refined = memchr(marks, 255, area) &&
+                  fab_refine_outline(outliner->image, cloth, box, marks, outliner->work);
     }
+    if (!refined)
+        mark(outliner, region->label, level, box, marks);
     if (!memchr(marks, 255, area))
         return FALSE;
     *defect = (FabDefect){bounds_of(marks, box)};

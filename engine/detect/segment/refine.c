@@ -9,7 +9,10 @@
 
 #define TILE 56 /* pixels over which cloth is taken to be in step with its copies */
 #define MOST_BLURS 8
-#define CLOSING 4 /* pixels */
+/* Pixels. Gaps are closed on trial by the first; and then for good, the more as that is broad. */
+#define CLOSING 4
+#define THIN 4
+#define CLOSING_GAIN 1.5F
 
 /* In multiples of sound cloth's mean difference: the least threshold that is believed, and the most
  * that is needed. */
@@ -116,14 +119,49 @@ static void spread_marks(guint8 *marks, FabBox box, guint8 flip, gboolean square
 }
 
 /* Where a defect happens to have the shade of sound cloth, it is still the defect. */
-static void close_gaps(guint8 *marks, FabBox box, guint8 *spare)
+static void close_gaps(guint8 *marks, FabBox box, int radius, guint8 *spare)
 {
-    for (int i = 0; i < 2 * CLOSING; i++)
-        spread_marks(marks, box, i < CLOSING ? 0 : 255, i % 2, spare);
+    for (int i = 0; i < 2 * radius; i++)
+        spread_marks(marks, box, i < radius ? 0 : 255, i % 2, spare);
 }
 
-void fab_refine_outline(const FabImage *image, FabBox cloth, FabBox box, guint8 *marks,
-                        FabScratch *scratch)
+/* Twice the area over the perimeter. */
+static float breadth_of(const guint8 *marks, FabBox box)
+{
+    int area = 0, perimeter = 1;
+
+    for (int at = box.width; at < box.width * box.height; at++) {
+        area += marks[at] != 0;
+        perimeter += (marks[at] != marks[at - 1]) + (marks[at] != marks[at - box.width]);
+    }
+    return 2 * (float)area / (float)perimeter;
+}
+
+/* Floods from the rim. A row's ends count as neighbours, since both are on the rim. */
+static void fill_holes(guint8 *marks, FabBox box, int *stack)
+{
+    const int area = box.width * box.height;
+    int waiting = 0;
+
+    for (int at = 0; at < area; at++) {
+        const int x = at % box.width;
+        if (!marks[at] &&
+            (x == 0 || x == box.width - 1 || at < box.width || at >= area - box.width))
+            marks[stack[waiting++] = at] = 1;
+    }
+    while (waiting > 0) {
+        const int at = stack[--waiting],
+                  around[] = {at - 1, at + 1, at - box.width, at + box.width};
+        for (int i = 0; i < 4; i++)
+            if (around[i] >= 0 && around[i] < area && !marks[around[i]])
+                marks[stack[waiting++] = around[i]] = 1;
+    }
+    for (int at = 0; at < area; at++)
+        marks[at] = marks[at] == 1 ? 0 : 255;
+}
+
+gboolean fab_refine_outline(const FabImage *image, FabBox cloth, FabBox box, guint8 *marks,
+                            FabScratch *scratch)
 {
     const FabBox frame = fab_box_grow(box, FAB_COPIES_REACH, cloth);
     const gsize area = (gsize)frame.width * frame.height;
@@ -144,7 +182,7 @@ void fab_refine_outline(const FabImage *image, FabBox cloth, FabBox box, guint8 
     for (gsize y = 0; y < (gsize)box.height; y++)
         memcpy(suspect + corner + y * frame.width, marks + y * box.width, box.width);
     if (!compare_tiles(&sheet))
-        return;
+        return FALSE;
 
     /* A faint stain stands out only once the cloth's own roughness is averaged away. */
     float level = 0;
@@ -154,10 +192,15 @@ void fab_refine_outline(const FabImage *image, FabBox cloth, FabBox box, guint8 
         level = clear_level(&sheet);
     }
     if (level == 0)
-        return;
+        return FALSE;
     for (gsize y = 0; y < (gsize)box.height; y++)
         for (int x = 0; x < box.width; x++)
             marks[y * box.width + x] &=
                 fabsf(differences[corner + y * frame.width + x]) > level ? 255 : 0;
-    close_gaps(marks, box, (guint8 *)luma);
+    memcpy(suspect, marks, (gsize)box.width * box.height);
+    close_gaps(suspect, box, CLOSING, (guint8 *)luma);
+    const float radius = CLOSING_GAIN * (breadth_of(suspect, box) - THIN);
+    close_gaps(marks, box, (int)fab_clamp(radius, 1, 2 * CLOSING), (guint8 *)luma);
+    fill_holes(marks, box, (int *)luma);
+    return TRUE;
 }

@@ -5,6 +5,6 @@
 #include "engine/base/scratch.h"
 
 /* `marks` covers `box`, which has sound cloth all round its marked pixels. Keeps those that
- * differ from sound cloth, or all of them if the pixels do not tell clearly. */
-void fab_refine_outline(const FabImage *image, FabBox cloth, FabBox box, guint8 *marks,
-                        FabScratch *scratch);
+ * differ from sound cloth. FALSE if the pixels do not tell clearly. */
+gboolean fab_refine_outline(const FabImage *image, FabBox cloth, FabBox box, guint8 *marks,
+                            FabScratch *scratch);

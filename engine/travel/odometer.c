@@ -69,8 +69,8 @@ static void renew_key(FabOdometer *odometer, const FabImage *image, FabBox cloth
     odometer->from_key = (FabShift){0};
 }
 
-FabStepKind fab_odometer_step(FabOdometer *odometer, const FabImage *image, FabBox cloth,
-                              double elapsed, FabShift *step)
+FabTravelKind fab_odometer_step(FabOdometer *odometer, const FabImage *image, FabBox cloth,
+                                double elapsed, FabShift *step)
 {
     FabShift last = odometer->from_key;
     *step = (FabShift){odometer->speed.x * elapsed, odometer->speed.y * elapsed};
@@ -87,7 +87,7 @@ FabStepKind fab_odometer_step(FabOdometer *odometer, const FabImage *image, FabB
             odometer->speed = (FabShift){0};
             odometer->usual[0] = 0;
         }
-        return odometer->has_speed ? FAB_STEP_ESTIMATED : FAB_STEP_UNKNOWN;
+        return odometer->has_speed ? FAB_TRAVEL_ESTIMATED : FAB_TRAVEL_UNKNOWN;
     }
 
     *step = (FabShift){peak.shift.x - last.x, peak.shift.y - last.y};
@@ -99,5 +99,5 @@ FabStepKind fab_odometer_step(FabOdometer *odometer, const FabImage *image, FabB
     odometer->from_key = peak.shift;
     if (hypot(peak.shift.x, peak.shift.y) >= MIN(KEY_TRAVEL, MIN(cloth.width, cloth.height) / 4))
         renew_key(odometer, image, cloth);
-    return FAB_STEP_MEASURED;
+    return FAB_TRAVEL_MEASURED;
 }

@@ -1,0 +1,55 @@
+/* What a frame would look like if its cloth were sound: a pattern, under a light. */
+#pragma once
+
+#include "engine/detect/frame/shade.h"
+#include "match.h"
+
+/* Starts as zeros, and keeps its memory from frame to frame. */
+typedef struct {
+    FabView view;
+    FabSheet seen;
+    FabShade whole; /* its level and tint are set right once the rest is filled in */
+
+    gboolean matched; /* or else the cloth is plain, and `pattern` is unset */
+    FabSheet pattern;
+    float texture; /* the pattern's median */
+    float one_way; /* as by fab_repeats_one_way() */
+    float shade;   /* of the sound cloth, against the level of `seen` */
+    /* By how much each plane of `seen` is usually over the pattern's, or over 0. */
+    float offsets[FAB_PLANES];
+    /* Of each cell. Lamps and the lens change the shade and the texture slowly over the frame. */
+    const float *ripples[FAB_GREY_PLANES];
+    const float *light; /* as luma */
+
+    FabScratch sheets[2], cells[FAB_GREY_PLANES], work;
+} FabExpectation;
+
+/* Fills in `view`, `seen` and `whole`. The capture and the cloth must outlast the frame's other
+ * steps. */
+void fab_expectation_begin(FabExpectation *expectation, const FabCapture *capture,
+                           const FabWeb *cloth, FabWorkers *workers);
+
+/* One of these fills in the rest. `known` is the article's shade, or NULL. */
+void fab_expect_plain(FabExpectation *expectation, const FabShade *known, FabWorkers *workers);
+void fab_expect_pattern(FabExpectation *expectation, FabSearch search, const FabShade *known,
+                        FabWorkers *workers);
+
+/* A sliver of a motif at the frame's very side has too little in view to be matched. So this lowers
+ * those of `count` values from block (x, y) that lie on the rim. */
+static inline void fab_fade_rim(const FabSheet *seen, int y, int x, int count, float *values)
+{
+    const float gain = 0.3F;
+
+    for (int i = 0; i < count && (y == 0 || y == seen->height - 1); i++)
+        values[i] *= gain;
+    values[0] *= x == 0 ? gain : 1;
+    values[count - 1] *= x + count == seen->width ? gain : 1;
+}
+
+/* The share of the variation in shade that the pattern leaves, and the most for it to be of use. */
+#define FAB_MOST_UNEXPLAINED 0.5F
+float fab_expectation_unexplained(const FabExpectation *expectation);
+
+void fab_expectation_clear(FabExpectation *expectation);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FabExpectation, fab_expectation_clear)

@@ -1,0 +1,186 @@
+#include "memory.h"
+
+#include "engine/base/numbers.h"
+#include "engine/base/random.h"
+#include "engine/detect/regions.h"
+
+#include <math.h>
+
+#define LEAST_SPACING 1.5F /* blocks between keys; alignment covers the rest */
+#define KEYS_A_TASK 480
+
+typedef struct {
+    FabMemory *memory;
+    GArray *places;
+    float (*keys)[FAB_KEY_SIZE];
+    int *order;
+    float *values;
+} Build;
+
+/* On a jittered grid, so that they fall on every phase of a pattern. */
+static GArray *scatter_places(const FabMemory *memory, int most)
+{
+    GArray *places = g_array_new(FALSE, FALSE, sizeof(FabCorner));
+    FabRandom random = {0};
+    float area = 0;
+
+    for (int i = 0; i < memory->sheet_count; i++)
+        area += (float)(memory->sheets[i]->width - FAB_PATCH + 1) *
+                (float)(memory->sheets[i]->height - FAB_PATCH + 1);
+    const float spacing = MAX(sqrtf(area / (float)most), LEAST_SPACING);
+    for (int i = 0; i < memory->sheet_count; i++) {
+        const int width = memory->sheets[i]->width - FAB_PATCH + 1;
+        const int height = memory->sheets[i]->height - FAB_PATCH + 1;
+        const int rows = MAX((int)((float)height / spacing), 1);
+        const int columns = MAX((int)((float)width / spacing), 1);
+        for (int at = 0; at < rows * columns && (int)places->len < most; at++) {
+            const int x = (at % columns * width + fab_random_below(&random, width)) / columns;
+            const int y = (at / columns * height + fab_random_below(&random, height)) / rows;
+            if (fab_inset_at(memory->sheets[i], x, y) >= 0 || at == 0)
+                g_array_append_vals(places, &(FabCorner){i, x, y}, 1);
+        }
+    }
+    return places;
+}
+
+static void make_keys(gpointer data, int task, int worker)
+{
+    const Build *build = data;
+    const int first = task * KEYS_A_TASK;
+
+    fab_keys_make(&build->memory->basis, build->memory->sheets,
+                  &g_array_index(build->places, FabCorner, first),
+                  MIN(KEYS_A_TASK, (int)build->places->len - first), 0, build->keys + first);
+}
+
+static void put_key(FabLeaf *leaves, int slot, const float *key, FabCorner place)
+{
+    FabLeaf *leaf = &leaves[slot / FAB_LEAF];
+    const int at = slot % FAB_LEAF;
+
+    leaf->squares[at] = 0;
+    for (int k = 0; k < FAB_KEY_SIZE; k++) {
+        leaf->keys[k][at] = key[k];
+        leaf->squares[at] += key[k] * key[k];
+    }
+    leaf->sheet[at] = (float)place.sheet;
+    leaf->x[at] = (float)place.x;
+    leaf->y[at] = (float)place.y;
+}
+
+/* Sets the mean of some keys, and returns the number in which they differ most. */
+static int measure(const Build *build, const int *order, int count, float mean[FAB_KEY_SIZE])
+{
+    float squares[FAB_KEY_SIZE] = {0};
+    int widest = 0;
+
+    memset(mean, 0, sizeof(float) * FAB_KEY_SIZE);
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < FAB_KEY_SIZE; k++) {
+            mean[k] += build->keys[order[i]][k];
+            squares[k] += fab_square(build->keys[order[i]][k]);
+        }
+    for (int k = 0; k < FAB_KEY_SIZE; k++) {
+        mean[k] /= (float)count;
+        squares[k] -= (float)count * mean[k] * mean[k];
+        widest = squares[k] > squares[widest] ? k : widest;
+    }
+    return widest;
+}
+
+/* Brings the `lower` keys with the least of number k to the front. */
+static void part(const Build *build, int *order, int count, int k, int lower)
+{
+    for (int i = 0; i < count; i++)
+        build->values[i] = build->keys[order[i]][k];
+    const float limit = fab_quantile_in_place(build->values, count, (float)lower / (float)count);
+    for (int i = 0, front = 0; i < count; i++) {
+        const int key = order[i];
+        order[i] = order[front];
+        order[front] = key;
+        front += build->keys[key][k] < limit;
+    }
+}
+
+/* Halves the keys again and again, as a k-d tree does, down to runs of one leaf each. */
+static void fill_leaves(const Build *build)
+{
+    FabMemory *memory = build->memory;
+    const int total = (int)build->places->len;
+    float mean[FAB_KEY_SIZE];
+
+    for (int run = FAB_MOST_KEYS; run > FAB_LEAF; run /= 2)
+        for (int first = 0; first + run / 2 < total; first += run) {
+            const int count = MIN(run, total - first);
+            int *order = build->order + first;
+            part(build, order, count, measure(build, order, count, mean), run / 2);
+        }
+    for (int i = 0; i < total; i++) {
+        const int key = build->order[i];
+        const FabCorner place = g_array_index(build->places, FabCorner, key);
+        put_key(memory->leaves, i, build->keys[key], place);
+        memory->leaves[i / FAB_LEAF].inset[i % FAB_LEAF] =
+            fab_inset_at(memory->sheets[place.sheet], place.x, place.y);
+        if (i % FAB_LEAF == 0) {
+            measure(build, build->order + i, MIN(FAB_LEAF, total - i), mean);
+            put_key(memory->centres, i / FAB_LEAF, mean, (FabCorner){i / FAB_LEAF});
+        }
+    }
+}
+
+static FabLeaf *empty_leaves(int count)
+{
+    FabLeaf *leaves = g_aligned_alloc0(count, sizeof *leaves, 64);
+
+    for (int i = 0; i < count * FAB_LEAF; i++)
+        leaves[i / FAB_LEAF].squares[i % FAB_LEAF] = FAB_FAR;
+    return leaves;
+}
+
+FabMemory *fab_memory_new(const FabSheet *const *sheets, int count, int plane_count, int most_keys,
+                          FabWorkers *workers)
+{
+    FabMemory *memory = g_new0(FabMemory, 1);
+
+    memory->sheet_count = count;
+    for (int i = 0; i < count; i++) {
+        memory->sheets[i] = sheets[i];
+        fab_histogram_add(&memory->histogram, sheets[i]);
+    }
+    g_autoptr(GArray) places = scatter_places(memory, most_keys);
+    const int total = (int)places->len;
+    g_autofree float(*keys)[FAB_KEY_SIZE] = g_malloc_n(total, sizeof *keys);
+    g_autofree int *order = g_new0(int, total);
+    g_autofree float *values = g_new(float, total);
+    Build build = {memory, places, keys, order, values};
+
+    for (int i = 0; i < total; i++)
+        order[i] = i;
+    fab_key_basis_fit(&memory->basis, plane_count, sheets, &g_array_index(places, FabCorner, 0),
+                      total);
+    fab_workers_run(workers, fab_divide_up(total, KEYS_A_TASK), make_keys, &build);
+    memory->leaf_count = fab_divide_up(total, FAB_LEAF);
+    memory->leaves = empty_leaves(memory->leaf_count);
+    memory->centres = empty_leaves(fab_divide_up(memory->leaf_count, FAB_LEAF));
+    fill_leaves(&build);
+    return memory;
+}
+
+void fab_memory_free(FabMemory *memory)
+{
+    if (!memory)
+        return;
+    g_aligned_free(memory->leaves);
+    g_aligned_free(memory->centres);
+    g_free(memory);
+}
+
+void fab_sheet_leave_out(FabSheet *sheet, FabBox blocks)
+{
+    const FabBox box =
+        fab_box_grow(blocks, FAB_PATCH / 2 + 1, (FabBox){0, 0, sheet->width, sheet->height});
+
+    for (int y = box.y; y < box.y + box.height; y++)
+        for (int x = box.x; x < box.x + box.width; x++)
+            fab_map_row(&sheet->inset, y)[x] = -1;
+}

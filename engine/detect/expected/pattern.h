@@ -1,0 +1,15 @@
+/* Whether cloth has a pattern to be matched, or is plain. */
+#pragma once
+
+#include "sheet.h"
+
+typedef enum {
+    FAB_PATTERN_NONE,
+    FAB_PATTERN_FINE, /* it averages out within 32 pixels each way, so the network can take it for a
+                         weave */
+    FAB_PATTERN_LARGE,
+} FabPattern;
+
+/* A pattern is all over the cloth, and a fault has few edges. Thin lines and small marks count for
+ * nothing, however many, or they would be matched with each other and pass. */
+FabPattern fab_pattern_of(const FabSheet *sheet);

@@ -1,0 +1,87 @@
+#include "grounds.h"
+
+#include "engine/base/numbers.h"
+
+#include <math.h>
+
+#define SHADES 8
+#define SHADE_STEP 0.3F
+#define EDGES 6
+#define FAINTEST_EDGE 0.03F /* the next is twice as strong */
+#define KINDS (SHADES * EDGES)
+
+#define SAMPLED 12288 /* blocks */
+#define FEWEST 24     /* of a kind, or one defect could be them all */
+#define USUAL_SHARE 0.75F
+#define PLAIN 1.5F /* saliency */
+#define OCTAVES 8
+#define STEPS 4 /* in each */
+
+void fab_grounds_sort(const FabExpectation *expectation, guint8 *kinds, FabScratch *work,
+                      FabWorkers *workers)
+{
+    const FabMap *shade = &expectation->pattern.planes[FAB_PLANE_SHADE];
+    const FabMap *padded = &expectation->view.cloth->inset;
+    float *memory = fab_scratch_floats(work, 2 * fab_map_area(shade));
+    const FabMap edges = fab_map_take(&memory, shade->width, shade->height);
+    const FabMap spare = fab_map_take(&memory, shade->width, shade->height);
+    const float lightest = expectation->shade + 2 * SHADE_STEP;
+
+    fab_map_smooth(shade, &spare, workers);
+    for (int y = 0; y < shade->height; y++) {
+        const float *own = fab_map_row(&spare, y), *above = fab_map_row(&spare, MAX(y - 1, 0));
+        const float *below = fab_map_row(&spare, MIN(y + 1, shade->height - 1));
+        float *row = fab_map_row(&edges, y);
+        for (int x = 1; x < shade->width - 1; x++)
+            row[x] = fabsf(own[x + 1] - own[x - 1]) + fabsf(below[x] - above[x]);
+        row[0] = row[1];
+        row[shade->width - 1] = row[shade->width - 2];
+    }
+    fab_map_smooth(&edges, &spare, workers);
+    memset(kinds, 0, fab_map_area(padded));
+    for (int y = 0; y < shade->height; y++) {
+        const float *own = fab_map_row(shade, y), *edge = fab_map_row(&spare, y);
+        guint8 *row = kinds + (gsize)y * padded->width;
+        const int width = shade->width;
+#pragma omp simd
+        for (int x = 0; x < width; x++) {
+            const float strength = fab_log(edge[x] / FAINTEST_EDGE + 1e-3F) / (float)G_LN2;
+            row[x] =
+                (guint8)((int)fab_clamp((lightest - own[x]) / SHADE_STEP + 0.5F, 0, SHADES - 1) *
+                             EDGES +
+                         (int)fab_clamp(strength, 0, EDGES - 1));
+        }
+    }
+}
+
+/* From a count of its values in each step of their logarithm. */
+static float gain_of(const int counts[OCTAVES * STEPS])
+{
+    int total = 0, step = 0;
+
+    for (int i = 0; i < OCTAVES * STEPS; i++)
+        total += counts[i];
+    if (total < FEWEST)
+        return 1;
+    float rest = USUAL_SHARE * (float)total;
+    for (; rest > (float)counts[step]; step++)
+        rest -= (float)counts[step];
+    return MIN(PLAIN / exp2f(((float)step + rest / (float)counts[step]) / STEPS), 1);
+}
+
+void fab_grounds_discount(const FabMap *map, const guint8 *kinds)
+{
+    const int area = (int)fab_map_area(map), taken = MIN(area, SAMPLED);
+    int counts[KINDS][OCTAVES * STEPS] = {0};
+    float gains[KINDS];
+
+    for (int i = 0; i < taken; i++) {
+        const int at = fab_sample_index(i, taken, area);
+        const float step = fab_log(MAX(map->values[at], 1)) * STEPS / (float)G_LN2;
+        counts[kinds[at]][(int)MIN(step, OCTAVES * STEPS - 1)] += map->values[at] > 0;
+    }
+    for (int kind = 0; kind < KINDS; kind++)
+        gains[kind] = gain_of(counts[kind]);
+    for (int i = 0; i < area; i++)
+        map->values[i] *= gains[kinds[i]];
+}

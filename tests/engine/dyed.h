@@ -1,0 +1,25 @@
+/* Striped, checked and printed cloth for tests. */
+#pragma once
+
+#include "rig.h"
+
+enum {
+    DYED_WIDTH = 512,
+    DYED_HEIGHT = 384,
+    DYED_CLOTHS = 6, /* two of each design */
+    DYED_LEARNT = 8
+};
+
+static inline FabSimulatorSettings dyed_cloth(int number)
+{
+    return (FabSimulatorSettings){
+        300 + number,    DYED_WIDTH, DYED_HEIGHT,
+        FAB_WEAVE_PLAIN, 3,          .design = FAB_DESIGN_STRIPES + number % 3};
+}
+
+/* Half as light as the cloth was there, or twice if that was dark. */
+static inline void dyed_mark(Frame *frame, FabBox box)
+{
+    const gboolean dark = frame_level(frame, box) < 0.6 * frame_level(frame, frame_box(frame));
+    frame_paint(frame, box, dark ? 2 : 0.5, 0, 0);
+}
