@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Builds everything for 64-bit Arm, and runs the engine's tests under qemu-user.
+# Debian's cross GCC is too old to compile it, and lends clang its linker and libgcc.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=pipelines/packages.sh
 . pipelines/packages.sh
-install_packages "${build_packages[@]}" gcc-aarch64-linux-gnu libc6-dev-arm64-cross mmdebstrap \
-    qemu-user
+install_packages "${build_packages[@]}" clang-22 gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
+    mmdebstrap qemu-user
 
 # Several of the -dev packages cannot be installed beside the host's, so they are unpacked apart.
 root=$PWD/build-aarch64-root
@@ -29,7 +30,7 @@ if [[ ! -e $root/cross.ini ]]; then
     libraries=$lib:$lib/openblas-pthread:$root/lib/aarch64-linux-gnu
     cat >"$root/cross.ini" <<END
 [binaries]
-c = ['aarch64-linux-gnu-gcc', '--sysroot=$root']
+c = ['clang-22', '--target=aarch64-linux-gnu', '--sysroot=$root']
 ar = 'aarch64-linux-gnu-ar'
 strip = 'aarch64-linux-gnu-strip'
 pkgconfig = 'pkg-config'

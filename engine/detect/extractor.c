@@ -93,7 +93,7 @@ FabFeatures *fab_extractor_rerun(FabExtractor *extractor, FabCapture *capture,
     fab_features_place(features, expectation->matched, extractor->blocks);
     if (expectation->matched) {
         fab_grounds_sort(expectation, features->grounds, &extractor->work, workers);
-        features->unexplained = fab_expectation_unexplained(expectation);
+        features->unexplained = fab_expectation_unexplained(expectation, TRUE);
     }
     features->shade = expectation->whole;
     fab_shading_sample(&features->shading, expectation);

@@ -17,9 +17,9 @@ static inline FabSimulatorSettings dyed_cloth(int number)
         FAB_WEAVE_PLAIN, 3,          .design = FAB_DESIGN_STRIPES + number % 3};
 }
 
-/* Half as light as the cloth was there, or twice if that was dark. */
+/* A patch that is light where the cloth is dark, and dark where it is light. */
 static inline void dyed_mark(Frame *frame, FabBox box)
 {
-    const gboolean dark = frame_level(frame, box) < 0.6 * frame_level(frame, frame_box(frame));
-    frame_paint(frame, box, dark ? 2 : 0.5, 0, 0);
+    const double level = frame_level(frame, frame_box(frame));
+    frame_paint(frame, box, 0, level * (frame_level(frame, box) < 0.75 * level ? 1.6 : 0.25), 1);
 }

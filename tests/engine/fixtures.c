@@ -5,7 +5,11 @@
 #include "forge.h"
 #include "rig.h"
 
-#include "engine/detect/features/features.h"
+#include "engine/base/error.h"
+#include "engine/network/forward.h"
+
+#include <glib/gstdio.h>
+#include <unistd.h>
 
 #define SIDE 128
 
@@ -21,17 +25,27 @@ static Frame *stained_frame(void)
 START_TEST(model_1_gives_its_features)
 {
     g_autoptr(FabModel) model = fab_model_load(FIXTURES "/v1.model", NULL);
-    g_autoptr(Rig) rig = rig_new(NULL);
     g_autoptr(Frame) frame = stained_frame();
+    FabScratch memory[FAB_LEVELS + 2] = {0};
+    const FabTensor input = fab_tensor_in(&memory[FAB_LEVELS], SIDE, SIDE, 1);
+    FabTensor levels[FAB_LEVELS];
 
     ck_assert_ptr_nonnull(model);
     ck_assert_str_eq(fab_model_id(model), "c721322c527f49f3");
+    for (int y = 0; y < SIDE; y++) {
+        fab_tensor_pad_row(&input, y);
+        for (int x = 0; x < SIDE; x++)
+            *fab_tensor_at(&input, x, y) = (float)(frame->pixels[y * SIDE + x] - 134) / 20;
+    }
+    for (int level = 0; level < FAB_LEVELS; level++)
+        levels[level] = fab_tensor_in(&memory[level], SIDE / FAB_LEVEL_SCALE(level),
+                                      SIDE / FAB_LEVEL_SCALE(level), FAB_LEVEL_FEATURES(level));
     fab_cpu_force(_i);
-    rig->extract.model = model;
-    g_autoptr(FabFeatures) features =
-        fab_extractor_run(rig->extractor, &frame->image, &rig->extract, NULL);
-    assert_near(fab_tensor_at(&features->levels[FAB_FINE], 7, 21)[3], 0.846, 0.01);
-    assert_near(fab_tensor_at(&features->levels[FAB_COARSE], 3, 10)[20], 0.386, 0.01);
+    fab_model_run(model, &input, levels, &memory[FAB_LEVELS + 1], NULL);
+    assert_near(fab_tensor_at(&levels[FAB_FINE], 7, 21)[3], 0.819, 0.01);
+    assert_near(fab_tensor_at(&levels[FAB_COARSE], 3, 10)[20], 0.339, 0.01);
+    for (gsize i = 0; i < G_N_ELEMENTS(memory); i++)
+        fab_scratch_clear(&memory[i]);
 }
 END_TEST
 
@@ -43,7 +57,7 @@ START_TEST(recipe_1_gives_its_scores)
     g_autoptr(Rig) rig = rig_new(recipe);
     g_autoptr(Frame) clean = forge_frame(SIDE, 9, dust);
     g_autoptr(Frame) stained = stained_frame();
-    const double clean_score = 0.1014, stained_score = 5.911;
+    const double clean_score = 0.3473, stained_score = 5.911;
 
     ck_assert_ptr_nonnull(recipe);
     fab_cpu_force(_i);
@@ -54,8 +68,37 @@ START_TEST(recipe_1_gives_its_scores)
 }
 END_TEST
 
+/* It was learnt by the released program with its built-in model, from frames 0 to 5 of
+ * cloth_number(1) at 256 x 192. */
+START_TEST(recipe_1_still_inspects_and_migrates_whole)
+{
+    const FabSimulatorSettings cloth = cloth_number(1, 256, 192);
+    const FabFlaw hole = {FAB_FLAW_HOLE, 100, 150, 12, 12};
+    g_autoptr(FabRecipe) old = fab_recipe_load(FIXTURES "/v1-built-in.recipe", NULL);
+    g_autofree char *path = NULL;
+    g_autoptr(GError) error = NULL;
+
+    close(g_file_open_tmp(NULL, &path, NULL));
+    ck_assert(fab_recipe_save(old, path, NULL));
+    g_autoptr(FabRecipe) saved = fab_recipe_load(path, NULL);
+    g_remove(path);
+    g_autoptr(Rig) before = rig_new(old);
+    g_autoptr(Rig) after = rig_new(saved);
+    for (int i = 0; i < 6; i++) {
+        g_autoptr(Frame) frame = frame_weave_flawed(&cloth, 6 + i, i % 2 ? hole : (FabFlaw){0});
+        const FabFindings *findings = rig_inspect(before, &frame->image);
+        ck_assert(i % 2 ? is_found_alone(findings, flaw_box(hole)) : is_clean(findings));
+        ck_assert_int_eq(findings->notices, 0);
+        ck_assert_float_eq(rig_inspect(after, &frame->image)->score, findings->score);
+    }
+    ck_assert_ptr_null(fab_learner_new_from(old, &error));
+    ck_assert(g_error_matches(error, FAB_ERROR, FAB_ERROR_VERSION));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_test_at_each_level(tests, model_1_gives_its_features);
     add_test_at_each_level(tests, recipe_1_gives_its_scores);
+    tcase_add_test(tests, recipe_1_still_inspects_and_migrates_whole);
 }

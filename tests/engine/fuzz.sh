@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs libFuzzer on the reader of models or of recipes for 10 minutes, starting from the fixtures.
-# Needs clang. Further arguments go to libFuzzer: tests/engine/fuzz.sh recipe -max_total_time=60
+# Needs clang-22. Further arguments go to libFuzzer: tests/engine/fuzz.sh recipe -max_total_time=60
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 # shellcheck source=pipelines/packages.sh
@@ -9,7 +9,7 @@ cd "$(dirname "$0")/../.."
 kind=${1:?name the reader: model or recipe}
 shift
 build="build-fuzz/engine"
-CC=clang configure_in "$build" -Db_sanitize=address,undefined -Db_lundef=false -Ddebug=true \
+CC=clang-22 configure_in "$build" -Db_sanitize=address,undefined -Db_lundef=false -Ddebug=true \
     -Doptimization=2 -Dc_args=-fsanitize=fuzzer-no-link
 ninja -C "$build" "tests/engine/fuzz-$kind"
 mkdir -p "$build/$kind"

@@ -6,8 +6,9 @@
 #include <math.h>
 
 #define MOST_BLOCKS (FAB_MAX_SIDE / FAB_BLOCK)
-#define SLACK 0.4F        /* blocks by which a pattern's edge may be out of place */
-#define MOST_RIPPLE 0.12F /* the rest of a broad change of shade is a defect */
+#define SLACK 0.4F /* blocks by which a pattern's edge may be out of place */
+/* The rest of a broad change of shade is a defect. Matches have followed some of it already. */
+#define MOST_RIPPLE 0.12F
 
 /* Takes off each value as much as a small shift of the pattern could explain. */
 static void subtract_pattern(const FabMap *pattern, int y, float *restrict values)
@@ -51,7 +52,9 @@ static void subtract(const FabExpectation *expectation, int plane, int y, float 
         memset(values + seen->width, 0, sizeof(float) * (width - seen->width));
         if (plane < FAB_GREY_PLANES) {
             const float *ripple = expectation->ripples[plane] + row / 4 * cloth->cells.columns;
-            const float most = plane == FAB_PLANE_SHADE ? MOST_RIPPLE : G_MAXFLOAT;
+            const float most = plane == FAB_PLANE_SHADE
+                                   ? (expectation->matched ? MOST_RIPPLE / 3 : MOST_RIPPLE)
+                                   : G_MAXFLOAT;
             for (gssize i = 0; i < cloth->cells.columns; i++)
                 for (int k = 0; k < 4; k++)
                     values[4 * i + k] -= fab_clamp(ripple[i], -most, most);

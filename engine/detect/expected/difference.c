@@ -2,6 +2,8 @@
 
 #include "engine/base/numbers.h"
 
+#include <math.h>
+
 #define ROWS_A_TASK 4
 #define SAMPLED 768
 #define USUAL_SHARE 0.4F
@@ -22,7 +24,7 @@ typedef struct {
     FabMap maps[FAB_PLANES][2], specks;
 } Job;
 
-/* Leaves the square in the plane's second map. */
+/* Leaves the result in the plane's second map: squared, unless it is a tint. */
 static void subtract_plane(gpointer data, int plane, int worker)
 {
     const Job *job = data;
@@ -35,7 +37,7 @@ static void subtract_plane(gpointer data, int plane, int worker)
         fab_map_smooth(&maps[pass % 2], &maps[1 - pass % 2], NULL);
     for (int y = 0; y < maps->height; y++) {
         float *row = fab_map_row(&maps[1], y);
-        for (int x = 0; x < maps->width; x++)
+        for (int x = 0; x < maps->width && plane < FAB_GREY_PLANES; x++)
             row[x] *= row[x];
         fab_clear_off_cloth(job->expectation->view.cloth, FAB_DIFFERENCE_BLOCK, y, row);
     }
@@ -66,6 +68,26 @@ static float usual_in(const FabMap *map, const FabWeb *cloth)
     return fab_quantile_in_place(values, MAX(count, 1), USUAL_SHARE);
 }
 
+/* Squares the two tints' differences, into the first. Along the cloth's own tint they vary with its
+ * yarns, so they count for less that way. */
+static void square_tints(const FabMap *blue, const FabMap *red, const FabExpectation *expectation)
+{
+    const float angle =
+        atan2f(expectation->offsets[FAB_PLANE_RED], expectation->offsets[FAB_PLANE_BLUE]);
+    const float cosine = cosf(angle), sine = sinf(angle);
+    const float floor = fab_square(floors[FAB_DIFFERENCE_COLOUR]) / TO_VARIANCE;
+    const FabWeb *cloth = expectation->view.cloth;
+
+    for (gsize i = 0; i < fab_map_area(blue); i++) {
+        const float b = blue->values[i], r = red->values[i];
+        blue->values[i] = fab_square(cosine * b + sine * r);
+        red->values[i] = fab_square(cosine * r - sine * b);
+    }
+    const float weight = MIN((usual_in(red, cloth) + floor) / (usual_in(blue, cloth) + floor), 1);
+    for (gsize i = 0; i < fab_map_area(blue); i++)
+        blue->values[i] = weight * blue->values[i] + red->values[i];
+}
+
 void fab_differences_measure(FabDifferences *differences, const FabExpectation *expectation,
                              const float *known, FabScratch *work, FabWorkers *workers)
 {
@@ -82,8 +104,8 @@ void fab_differences_measure(FabDifferences *differences, const FabExpectation *
             k < FAB_PLANE_RED ? maps[k] : fab_map_take(&memory, maps->width, maps->height);
     }
     fab_workers_run(workers, planes, subtract_plane, &job);
-    for (gsize i = 0; planes == FAB_PLANES && i < area; i++)
-        maps[FAB_DIFFERENCE_COLOUR].values[i] += job.maps[FAB_PLANE_RED][1].values[i];
+    if (planes == FAB_PLANES)
+        square_tints(&maps[FAB_DIFFERENCE_COLOUR], &job.maps[FAB_PLANE_RED][1], expectation);
 
     if (!expectation->matched)
         fab_workers_run(workers, maps->height / ROWS_A_TASK, find_specks, &job);

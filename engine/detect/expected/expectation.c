@@ -7,7 +7,9 @@
 
 #include <math.h>
 
-#define DARKEST 0.01F /* of the level */
+#define DARKEST 0.01F     /* of the level */
+#define MOST_MISSED 0.12F /* of the vignetting; patches follow as much by themselves */
+#define FAINTEST_TINT 0.01F
 #define SAMPLED 512
 #define MOST_BLUR 0.5F /* of the texture; a greater change is a defect */
 #define CELL_BLOCKS (FAB_CELL / FAB_BLOCK)
@@ -212,18 +214,46 @@ void fab_expect_plain(FabExpectation *expectation, const FabShade *known, FabWor
     finish(expectation, known, workers);
 }
 
+/* A bold pattern hides the vignetting, and its matches show what was missed. Returns whether that
+ * was so much that the view has been changed. */
+static gboolean correct_bowl(FabExpectation *expectation, const FabMap *gains)
+{
+    const FabCells *cells = &expectation->view.cloth->cells;
+    float *shades = measure_plane(expectation, FAB_PLANE_SHADE);
+
+    for (int row = 0; row < cells->rows; row++) {
+        const float *gain = fab_map_row(gains, row * gains->height / cells->rows);
+        for (int column = 0; column < cells->columns; column++)
+            shades[row * cells->columns + column] += gain[column * gains->width / cells->columns];
+    }
+    const FabBowl rest = fab_bowl_fit(cells, shades);
+    if (fab_bowl_depth(&rest) < MOST_MISSED)
+        return FALSE;
+    for (int k = 0; k < FAB_BOWL_TERMS; k++)
+        expectation->view.bowl.weights[k] += rest.weights[k];
+    return TRUE;
+}
+
 void fab_expect_pattern(FabExpectation *expectation, FabSearch search, const FabShade *known,
                         FabWorkers *workers)
 {
     const FabMap *texture = &expectation->pattern.planes[FAB_PLANE_TEXTURE];
+    gboolean may_correct = fab_step_is_on(FAB_STEP_LIGHT) && (search.clean || search.own < 0);
 
     search.seen = &expectation->seen;
-    search.shade = fab_histogram_align_sheet(&search.memory->histogram, search.seen,
-                                             likely_shade(expectation, known));
     expectation->matched = TRUE;
-    expectation->shade = search.shade;
-    expectation->pattern = fab_predict(&search, &expectation->one_way, &expectation->sheets[1],
-                                       &expectation->work, workers);
+    for (;; may_correct = FALSE) {
+        expectation->shade = search.shade = fab_histogram_align_sheet(
+            &search.memory->histogram, search.seen, likely_shade(expectation, known));
+        const FabPrediction prediction =
+            fab_predict(&search, &expectation->sheets[1], &expectation->work, workers);
+        expectation->pattern = prediction.sheet;
+        expectation->one_way = prediction.one_way;
+        if (!may_correct || !correct_bowl(expectation, &prediction.gains))
+            break;
+        expectation->seen =
+            fab_sheet_of(&expectation->view, &expectation->sheets[0], &expectation->work, workers);
+    }
     expectation->texture = fab_quantile(texture->values, (int)fab_map_area(texture), 0.5F);
     finish(expectation, known, workers);
 }
@@ -234,13 +264,13 @@ static float quad_mean(const FabMap *map, int at)
     return (above[0] + above[1] + below[0] + below[1]) / 4;
 }
 
-float fab_expectation_unexplained(const FabExpectation *expectation)
+float fab_expectation_unexplained(const FabExpectation *expectation, gboolean trusted)
 {
     const FabSheet *seen = &expectation->seen;
     const int width = seen->width - 1, height = seen->height - 1;
     const float body = MIN(FAB_WIDEST_SELVEDGE, (float)(FAB_BLOCK * MIN(width, height))) / 2;
     FabRandom random = {0};
-    float before = 1e-9F, after = 0;
+    float before[FAB_PLANES] = {0}, after[FAB_PLANES] = {0}, count = 1;
 
     for (int i = 0; i < 2 * SAMPLED; i++) {
         const int x = fab_random_below(&random, width), y = fab_random_below(&random, height);
@@ -252,12 +282,20 @@ float fab_expectation_unexplained(const FabExpectation *expectation)
         if (MIN(seen->inset.values[at], seen->inset.values[near]) < body)
             continue;
         for (int k = 0; k < expectation->pattern.plane_count; k++) {
-            const float own = quad_mean(&seen->planes[k], at), counts = k != FAB_PLANE_TEXTURE;
-            before += counts * fab_square(own - quad_mean(&seen->planes[k], near)) / 2;
-            after += counts * fab_square(own - quad_mean(&expectation->pattern.planes[k], at));
+            const float own = quad_mean(&seen->planes[k], at);
+            const float change = (own - quad_mean(&seen->planes[k], near)) / (float)G_SQRT2;
+            const float left = own - quad_mean(&expectation->pattern.planes[k], at);
+            before[k] += trusted ? fab_square(change) : fabsf(change);
+            after[k] += trusted ? fab_square(left) : fabsf(left);
         }
+        count++;
     }
-    return sqrtf(after / before);
+    /* A pattern may be in either alone. */
+    const float noise = count * (trusted ? fab_square(FAINTEST_TINT) : FAINTEST_TINT);
+    const float shade = (after[FAB_PLANE_SHADE] + 1e-9F) / (before[FAB_PLANE_SHADE] + 1e-9F);
+    const float tint = (after[FAB_PLANE_BLUE] + after[FAB_PLANE_RED] + noise) /
+                       (before[FAB_PLANE_BLUE] + before[FAB_PLANE_RED] + noise);
+    return trusted ? sqrtf(MIN(shade, tint)) : MIN(shade, tint);
 }
 
 void fab_expectation_clear(FabExpectation *expectation)

@@ -46,9 +46,11 @@ static inline void fab_fade_rim(const FabSheet *seen, int y, int x, int count, f
     values[count - 1] *= x + count == seen->width ? gain : 1;
 }
 
-/* The share of the variation in shade that the pattern leaves, and the most for it to be of use. */
+/* The share of the variation that the pattern leaves, and the most for it to be of use. In
+ * `trusted` cloth, thin lines and small marks count by their squares, so that pinstripes are a
+ * pattern. */
 #define FAB_MOST_UNEXPLAINED 0.5F
-float fab_expectation_unexplained(const FabExpectation *expectation);
+float fab_expectation_unexplained(const FabExpectation *expectation, gboolean trusted);
 
 void fab_expectation_clear(FabExpectation *expectation);
 

@@ -78,3 +78,18 @@ float fab_histogram_align_sheet(const FabHistogram *known, const FabSheet *sheet
     fab_histogram_add(&own, sheet);
     return fab_histogram_align(known, own, likely);
 }
+
+float fab_histogram_likeness(const FabHistogram *a, const FabHistogram *b)
+{
+    FabHistogram roots[2];
+    float best = 0;
+
+    for (int i = 0; i < FAB_BINS; i++) {
+        roots[0].counts[i] = sqrtf(a->counts[i]);
+        roots[1].counts[i] = sqrtf(b->counts[i]);
+    }
+    for (int shift = -SHIFTS; shift <= SHIFTS; shift++)
+        best = MAX(best, overlap(&roots[0], &roots[1], shift));
+    return best /
+           sqrtf(overlap(&roots[0], &roots[0], 0) * overlap(&roots[1], &roots[1], 0) + 1e-6F);
+}

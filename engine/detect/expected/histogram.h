@@ -18,3 +18,6 @@ void fab_histogram_add(FabHistogram *histogram, const FabSheet *sheet);
  * cloth. If it can be read as near `likely`, it is; that may be NAN. */
 float fab_histogram_align(const FabHistogram *known, FabHistogram own, float likely);
 float fab_histogram_align_sheet(const FabHistogram *known, const FabSheet *sheet, float likely);
+
+/* 1 if two cloths have the same shades but for the exposure, and 0 if none alike. */
+float fab_histogram_likeness(const FabHistogram *a, const FabHistogram *b);

@@ -82,7 +82,7 @@ gboolean fab_history_reject(FabHistory *history, const FabExpectation *expectati
 {
     /* A band or a crease matches itself, but only along its length. */
     history->rough = history->frames <= DECIDING_FRAMES && history->count <= 1 &&
-                     (fab_expectation_unexplained(expectation) > FAB_MOST_UNEXPLAINED ||
+                     (fab_expectation_unexplained(expectation, FALSE) > FAB_MOST_UNEXPLAINED ||
                       expectation->one_way > MOST_ONE_WAY);
     if (history->rough)
         forget_sheets(history);

@@ -5,67 +5,92 @@
 
 #include <math.h>
 
-#define SAMPLED 48 /* patches */
-#define SIDE (FAB_PATCH / 2)
-#define LEFT_OUT 0.1F     /* of some values, at each end */
-#define LEAST_RANGE 0.08F /* of the rest, in a patch */
+#define SAMPLED 48        /* patches */
+#define SQUARE 4          /* blocks, over which a weave averages out */
+#define LEFT_OUT 0.1F     /* of a patch's values, at each end */
+#define LEAST_RANGE 0.08F /* of the rest */
 #define PLAIN_SHARE 0.45F /* of the patches, at most */
-#define STRIPED 0.65F     /* how far the slopes agree in direction */
-#define LARGE 0.35F       /* the range over 32 pixels, as a share of that over 8 */
+#define WEAVE_SHARE 0.45F /* the same, once a weave is averaged out */
 
-static float range_of(float *values, int count)
+/* Shifts count the fine map's values, and their misfits are shares of the median one. */
+#define REACH 11
+#define SHORTEST 3
+#define SHIFTS (2 * REACH + 1)
+#define PROBES 256
+#define REPEATING 0.5F
+#define CHANGED 0.7F
+
+/* Of the medians of its squares of `side` blocks, which a thin line does not move. */
+static float range_at(const FabMap *plane, int left, int top, int side)
 {
-    const float high = fab_quantile_in_place(values, count, 1 - LEFT_OUT);
-    return high - fab_quantile_in_place(values, count, LEFT_OUT);
+    const int across = FAB_PATCH / side, count = across * across;
+    float medians[FAB_PATCH_AREA] = {0}, values[FAB_PATCH_AREA] = {0};
+
+    for (int i = 0; i < count; i++) {
+        const float *corner =
+            fab_map_row(plane, top + i / across * side) + left + i % across * side;
+        for (int k = 0; k < side * side; k++)
+            values[k] = corner[k / side * plane->width + k % side];
+        medians[i] = fab_quantile_in_place(values, side * side, 0.5F);
+    }
+    const float high = fab_quantile_in_place(medians, count, 1 - LEFT_OUT);
+    return high - fab_quantile_in_place(medians, count, LEFT_OUT);
 }
 
-/* Over 8 pixels. Sets `broad` to the mean over the patch's middle 32, and adds to the products of
- * the slopes. */
-static float range_at(const FabMap *plane, int left, int top, float *broad, float slopes[3])
+static gboolean is_bold(const FabSheet *sheet, int side, float plain_share)
 {
-    float means[SIDE * SIDE];
+    float squares[SAMPLED] = {0};
 
-    *broad = 0;
-    for (int i = 0; i < SIDE * SIDE; i++) {
-        const int x = i % SIDE, y = i / SIDE;
-        const float *above = fab_map_row(plane, top + 2 * y) + left + 2 * x;
-        means[i] = (above[0] + above[1] + above[plane->width] + above[plane->width + 1]) / 4;
-        if (MIN(x, y) >= SIDE / 4 && MAX(x, y) < 3 * SIDE / 4)
-            *broad += means[i] * 4 / (SIDE * SIDE);
+    for (int i = 0; i < SAMPLED; i++) {
+        const int x = fab_sample_index(i, SAMPLED, sheet->width - FAB_PATCH + 1);
+        const int y = fab_sample_index(i * 29 % SAMPLED, SAMPLED, sheet->height - FAB_PATCH + 1);
+        for (int k = 0; k < sheet->plane_count; k++)
+            if (k != FAB_PLANE_TEXTURE)
+                squares[i] +=
+                    fab_square(fab_plane_weight(k) * range_at(&sheet->planes[k], x, y, side));
     }
-    for (int i = 0; i < SIDE * (SIDE - 1); i++) {
-        const float across = i % SIDE < SIDE - 1 ? means[i + 1] - means[i] : 0;
-        const float down = i % SIDE < SIDE - 1 ? means[i + SIDE] - means[i] : 0;
-        slopes[0] += across * across;
-        slopes[1] += across * down;
-        slopes[2] += down * down;
+    return fab_quantile_in_place(squares, SAMPLED, plain_share) > fab_square(LEAST_RANGE);
+}
+
+static void measure_misfits(const FabMap *fine, float misfits[REACH + 1][SHIFTS])
+{
+    for (int i = 0; i < PROBES; i++) {
+        const float *probe = fab_map_row(fine, fab_sample_index(i, PROBES, fine->height - REACH)) +
+                             REACH +
+                             fab_sample_index(i * 97 % PROBES, PROBES, fine->width - 2 * REACH);
+        for (int y = 0; y <= REACH; y++)
+            for (int x = 0; x < SHIFTS; x++)
+                misfits[y][x] += fabsf(probe[y * fine->width + x - REACH] - *probe);
     }
-    return range_of(means, SIDE * SIDE);
+}
+
+/* It is the same after two shifts, and has changed half way along one. */
+static gboolean repeats_within_reach(const FabMap *fine)
+{
+    float misfits[REACH + 1][SHIFTS] = {0}, first[2] = {0};
+
+    measure_misfits(fine, misfits);
+    const float median = fab_quantile(*misfits, (REACH + 1) * SHIFTS, 0.5F);
+    gboolean changes = FALSE, found = FALSE;
+    for (int i = 0; i < (REACH + 1) * SHIFTS; i++) {
+        const int row = i / SHIFTS;
+        const float x = (float)(i % SHIFTS - REACH), y = (float)row, length = hypotf(x, y);
+        const float misfit = misfits[row][i % SHIFTS] / median;
+        if (length <= SHORTEST || misfit > REPEATING)
+            continue;
+        changes |= misfits[row / 2][REACH + (int)x / 2] > CHANGED * median;
+        if (first[0] == 0 && first[1] == 0)
+            memcpy(first, (float[]){x / length, y / length}, sizeof first);
+        found |= fabsf(first[0] * y - first[1] * x) > length / 2;
+    }
+    return changes && found;
 }
 
 FabPattern fab_pattern_of(const FabSheet *sheet)
 {
-    float squares[SAMPLED] = {0}, broad[SAMPLED] = {0}, broad_square = 0, slopes[3] = {0};
-
-    if (!fab_sheet_holds_a_patch(sheet))
+    if (!fab_sheet_holds_a_patch(sheet) || !is_bold(sheet, 2, PLAIN_SHARE))
         return FAB_PATTERN_NONE;
-    for (int k = 0; k < sheet->plane_count; k++) {
-        if (k == FAB_PLANE_TEXTURE)
-            continue;
-        for (int i = 0; i < SAMPLED; i++) {
-            const int x = fab_sample_index(i, SAMPLED, sheet->width - FAB_PATCH + 1);
-            const int y =
-                fab_sample_index(i * 29 % SAMPLED, SAMPLED, sheet->height - FAB_PATCH + 1);
-            squares[i] += fab_square(fab_plane_weight(k) *
-                                     range_at(&sheet->planes[k], x, y, &broad[i], slopes));
-        }
-        broad_square += fab_square(fab_plane_weight(k) * range_of(broad, SAMPLED));
-    }
-    const float square = fab_quantile_in_place(squares, SAMPLED, PLAIN_SHARE);
-    if (square < fab_square(LEAST_RANGE))
-        return FAB_PATTERN_NONE;
-    const gboolean striped =
-        hypotf(slopes[0] - slopes[2], 2 * slopes[1]) > STRIPED * (slopes[0] + slopes[2]);
-    return striped || broad_square > fab_square(LARGE) * square ? FAB_PATTERN_LARGE
-                                                                : FAB_PATTERN_FINE;
+    return !is_bold(sheet, SQUARE, WEAVE_SHARE) || repeats_within_reach(&sheet->fine)
+               ? FAB_PATTERN_FINE
+               : FAB_PATTERN_LARGE;
 }

@@ -5,8 +5,8 @@
 
 typedef enum {
     FAB_PATTERN_NONE,
-    FAB_PATTERN_FINE, /* it averages out within 32 pixels each way, so the network can take it for a
-                         weave */
+    FAB_PATTERN_FINE, /* it repeats within 22 pixels, or averages out over 16, so the network can
+                         take it for a weave */
     FAB_PATTERN_LARGE,
 } FabPattern;
 

@@ -166,8 +166,8 @@ static void blend_band(gpointer data, int band, int worker)
     }
 }
 
-FabSheet fab_predict(const FabSearch *search, float *one_way, FabScratch *scratch, FabScratch *work,
-                     FabWorkers *workers)
+FabPrediction fab_predict(const FabSearch *search, FabScratch *scratch, FabScratch *work,
+                          FabWorkers *workers)
 {
     const FabSheet *seen = search->seen;
     Job job = {search, axis_of(seen->width), axis_of(seen->height)};
@@ -188,16 +188,18 @@ FabSheet fab_predict(const FabSearch *search, float *one_way, FabScratch *scratc
         values[i] = cost_of(&job.first[i]);
     job.poor = POOR * fab_quantile(values, count, 0.5F);
     job.abundant = !search->clean && fab_repeats_abound(job.first, count);
-    *one_way = 0;
+    float one_way = 0;
     if (!search->clean && search->memory->sheet_count == 1) {
         job.repeats = fab_repeats_find(job.first, count, job.abundant);
         job.abundant &= job.repeats.count == 0;
-        *one_way = job.abundant ? 0 : fab_repeats_one_way(job.first, count);
+        one_way = job.abundant ? 0 : fab_repeats_one_way(job.first, count);
     }
     fab_workers_run(workers, job.down.count, mend_row, &job);
 
     job.expected =
         fab_sheet_in(scratch, seen->width, seen->height, search->memory->basis.plane_count);
     fab_workers_run(workers, fab_divide_up(seen->height, STRIDE), blend_band, &job);
-    return job.expected;
+    for (int i = 0; i < count; i++)
+        values[i] = job.patches[i].matches->shade;
+    return (FabPrediction){job.expected, {job.across.count, job.down.count, values}, one_way};
 }

@@ -4,7 +4,12 @@
 
 #include "match.h"
 
-/* It has the size of `search->seen` and the memory's planes, and lives in `scratch`. For a still
- * that is matched with itself, `one_way` is set as by fab_repeats_one_way(). */
-FabSheet fab_predict(const FabSearch *search, float *one_way, FabScratch *scratch, FabScratch *work,
-                     FabWorkers *workers);
+typedef struct {
+    FabSheet sheet; /* of the size of the one seen, with the memory's planes */
+    FabMap gains;   /* for each patch: the shade that was added to its best match */
+    float one_way;  /* for a still that is matched with itself: as by fab_repeats_one_way() */
+} FabPrediction;
+
+/* The sheet lives in `scratch`, and the gains in `work`. */
+FabPrediction fab_predict(const FabSearch *search, FabScratch *scratch, FabScratch *work,
+                          FabWorkers *workers);

@@ -276,7 +276,7 @@ static float steady_at(const Sighting *sightings, int count, int at)
 }
 
 gboolean fab_find_edge(const FabCapture *capture, const FabCells *cells, FabSide side,
-                       float *depths)
+                       gboolean expected, float *depths)
 {
     Search search = {capture, cells, side, fab_approach(side, cells->columns, cells->rows)};
     Sighting found[FAB_MOST_CELLS] = {0};
@@ -293,14 +293,14 @@ gboolean fab_find_edge(const FabCapture *capture, const FabCells *cells, FabSide
         const int step = foreign > 0 && even ? cells_to_step(&search, line, foreign) : 0;
         found[count] =
             step > 0 ? edge_between(&search, line, background_cells(&search, line, step), step)
-                     : (Sighting){0, UNSURE};
+                     : (Sighting){0, expected ? 0 : UNSURE};
         seen += step > 0;
         count += foreign != NO_CLOTH; /* a line with no cloth takes its neighbour's edge */
         nearest[line] = MAX(count - 1, 0);
     }
     for (int i = 0; i < count && 5 * seen > count; i++)
         steady[i] = steady_at(found, count, i);
-    if (!is_an_edge(steady, count) || is_rim_cloth(&search))
+    if (!is_an_edge(steady, count) || (!expected && is_rim_cloth(&search)))
         return FALSE;
     for (int line = 0; line < search.from.lines; line++) {
         const int i = nearest[line];

@@ -7,6 +7,7 @@
 #define FAB_MOST_CELLS (FAB_MAX_SIDE / FAB_CELL) /* along a side */
 
 /* Sets the pixels of background in each line of cells from one side. FALSE if the cloth has no edge
- * there. The cells cover the capture's region. */
+ * there. The cells cover the capture's region. If an edge is `expected`, it is enough that some
+ * lines show it. */
 gboolean fab_find_edge(const FabCapture *capture, const FabCells *cells, FabSide side,
-                       float *depths);
+                       gboolean expected, float *depths);

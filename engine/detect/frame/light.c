@@ -41,6 +41,21 @@ void fab_bowl_row(const FabBowl *bowl, int scale, int y, int count, float *logs)
     }
 }
 
+float fab_bowl_depth(const FabBowl *bowl)
+{
+    float depth = 0;
+
+    for (int corner = 0; corner < 4; corner++) {
+        float terms[TERMS], sum = 0;
+        bowl_terms(bowl->box, corner & 1 ? (float)bowl->box.width : 0,
+                   corner & 2 ? (float)bowl->box.height : 0, terms);
+        for (int k = 0; k < TERMS; k++)
+            sum += bowl->weights[k] * terms[k];
+        depth = MAX(depth, fabsf(sum));
+    }
+    return depth;
+}
+
 /* How the terms and the logarithm change from one cell to another. */
 typedef struct {
     float terms[TERMS][PAIRS], steps[PAIRS];

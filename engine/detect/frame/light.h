@@ -15,6 +15,9 @@ typedef struct {
 /* To a logarithm for each cell. */
 FabBowl fab_bowl_fit(const FabCells *cells, const float *logs);
 
+/* How far it is from 0 in the worst corner. */
+float fab_bowl_depth(const FabBowl *bowl);
+
 /* At the centres of row y of a grid of `scale` pixels. */
 void fab_bowl_row(const FabBowl *bowl, int scale, int y, int count, float *logs);
 

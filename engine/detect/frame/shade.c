@@ -5,8 +5,9 @@
 #define OTHER_CONTRAST 0.6F
 #define OTHER_FINENESS 0.3F
 #define ONE_WAY 0.03F /* of the grain's square */
-#define NOISE 0.02F   /* of the level, so that the sensor does not set the texture of smooth cloth \
-                       */
+#define NOISE                                                                                      \
+    0.02F /* of the level, so that the sensor does not set the texture of smooth cloth             \
+           */
 
 FabShade fab_shade_of(const FabCapture *capture, const FabWeb *cloth)
 {

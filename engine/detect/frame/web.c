@@ -129,7 +129,9 @@ FabVerdict fab_find_cloth(const FabCapture *capture, const FabMargins *allowed, 
     reserve(region, region, scratch);
     cloth->cells = fab_cells_survey(&capture->luma, region, scratch, workers);
     for (FabSide side = 0; side < FAB_SIDES && allowed; side++)
-        if (allowed->sides[side] && fab_find_edge(capture, &cloth->cells, side, depths[side])) {
+        if (allowed->sides[side] &&
+            fab_find_edge(capture, &cloth->cells, side, allowed->sides[side] < FAB_MAX_SIDE,
+                          depths[side])) {
             for (int line = 0; line * FAB_CELL < length_of(region, side); line++)
                 depths[side][line] = MIN(depths[side][line], allowed->sides[side]);
             edges[side] = depths[side];

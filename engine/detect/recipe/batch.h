@@ -17,6 +17,7 @@ typedef struct {
     int sheet; /* its number in the recipe, or -1 */
     FabBox cloth;
     FabShade shade;
+    FabHistogram histogram;
 
     /* From its last trial. */
     FabMap views[FAB_MEASURES]; /* as for dust; with no values for one that was not taken */
@@ -36,7 +37,7 @@ typedef struct {
 /* The next specimen that is not left out, or with NULL the first. */
 FabSpecimen *fab_batch_next(FabBatch *batch, FabSpecimen *after);
 
-#define FAB_EACH(one, batch)                                                                       \
+#define FAB_EACH_SPECIMEN(one, batch)                                                              \
     for (FabSpecimen *one = fab_batch_next(batch, NULL); (one); (one) = fab_batch_next(batch, one))
 
 /* Sets the recipe's view, if it has none, and adds to its sheets. Leaves out the frames that are of

@@ -51,7 +51,7 @@ static void keep_views(FabSpecimen *specimen, const FabTrial *trial)
 static gboolean try_all(FabBatch *batch, FabRecipe *recipe, FabStandard *learnt, GError **error)
 {
     fab_recipe_index(recipe, batch->scorer.workers);
-    FAB_EACH (one, batch) {
+    FAB_EACH_SPECIMEN (one, batch) {
         g_auto(FabTrial) trial = {0};
         if (!fab_batch_try(batch, recipe, one, NULL, &trial, error))
             return FALSE;
@@ -74,7 +74,7 @@ static GArray *find_dust(FabBatch *batch, const FabRecipe *recipe, int measure)
     float news = 0;
     int count = 0;
 
-    FAB_EACH (one, batch)
+    FAB_EACH_SPECIMEN (one, batch)
         if (one->views[measure].values) {
             views[count++] = one->views[measure];
             news += one->news;
@@ -96,7 +96,7 @@ static float ordinary_peak(FabBatch *batch, const FabStandard *standard, int mea
     float peaks[FAB_MOST_SPECIMENS] = {0};
     int count = 0;
 
-    FAB_EACH (one, batch)
+    FAB_EACH_SPECIMEN (one, batch)
         if (one->views[measure].values)
             peaks[count++] = fab_map_peak(&one->views[measure]);
     return earlier->weight > 0 ? expf(earlier->sum / earlier->weight)
@@ -154,7 +154,7 @@ static void sift(FabBatch *batch, FabRecipe *recipe, GArray **dust)
         if (dust)
             dust[k] = g_steal_pointer(&specks);
     }
-    FAB_EACH (one, batch) {
+    FAB_EACH_SPECIMEN (one, batch) {
         one->left_out = clear_flaws(one, limits, &flaws) > MOST_FLAWED && dust;
         for (guint i = 0; i < flaws.list->len; i++) {
             const FabBox box = to_pixels(g_array_index(flaws.list, FabRegion, i).box, one);
@@ -172,7 +172,7 @@ static void learn_usual(FabBatch *batch, FabStandard *standard)
         float usual[FAB_MOST_SPECIMENS] = {0};
         int count = 0;
 
-        FAB_EACH (one, batch)
+        FAB_EACH_SPECIMEN (one, batch)
             if (one->usual[k] > 0)
                 usual[count++] = one->usual[k];
         if (count > 0)
@@ -186,13 +186,13 @@ static void take_evidence(FabBatch *batch, FabStandard *standard)
 {
     for (int k = 0; k < FAB_MEASURES; k++) {
         const float most = MOST_COUNTED * ordinary_peak(batch, standard, k);
-        FAB_EACH (one, batch) {
+        FAB_EACH_SPECIMEN (one, batch) {
             const float peak = one->views[k].values ? fab_map_peak(&one->views[k]) : 0;
             if (peak > 0)
                 fab_evidence_add(&standard->peaks[k], MIN(peak, most), one->news);
         }
     }
-    FAB_EACH (one, batch)
+    FAB_EACH_SPECIMEN (one, batch)
         fab_evidence_add(&standard->distances, one->distance, one->news);
     standard->threshold =
         fab_limit_learnt(FAB_MEASURE_NETWORK, &standard->peaks[FAB_MEASURE_NETWORK]);
@@ -202,7 +202,7 @@ static void take_evidence(FabBatch *batch, FabStandard *standard)
 static gboolean learn_selvedges(FabBatch *batch, FabRecipe *recipe, FabSelvedges most,
                                 GError **error)
 {
-    FAB_EACH (one, batch) {
+    FAB_EACH_SPECIMEN (one, batch) {
         g_auto(FabTrial) trial = {0};
         if (!fab_batch_try(batch, recipe, one, one->capture, &trial, error))
             return FALSE;

@@ -8,8 +8,8 @@
 
 #define HALVINGS 5 /* of the range of contrasts, on a logarithmic scale */
 #define FAINTEST 0.03F
-#define MARKS 8 /* at each contrast */
-#define MOST_MISSED 2
+#define MARKS 16 /* at each contrast */
+#define MOST_MISSED 3
 #define SPACING 192 /* pixels between marks, so that they stay a small part of the cloth */
 
 enum {
@@ -58,7 +58,7 @@ static gboolean count_missed(const Bed *bed, int kind, float contrast, int *miss
     for (int planted = 0; planted < MARKS && *missed <= MOST_MISSED;) {
         const FabSpecimen *specimen = bed->specimens[planted * bed->count / MARKS];
         const int columns = CLAMP(specimen->cloth.width / SPACING, 1, 4);
-        const int rows = CLAMP(specimen->cloth.height / SPACING, 1, 2);
+        const int rows = CLAMP(specimen->cloth.height / SPACING, 1, 4);
         const int count = MIN(columns * rows, MARKS - planted);
         FabBox boxes[MARKS] = {0};
         float gains[MARKS] = {0};

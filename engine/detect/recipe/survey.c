@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-#define OTHER_PATTERN 1.5F
+#define OTHER_PATTERN 1.2F
+#define LIKE_SHADES 0.9F
 #define OTHER_TINT 0.12F
 /* The most blocks that one sheet may have, and how many sheets are kept however large. */
 #define LARGEST_SHEET FAB_MEMORY_BLOCKS
@@ -87,6 +88,7 @@ static gboolean describe_all(Look *look)
         if (specimen->left_out)
             continue;
         specimen->cloth = look->cloth.cells.box;
+        fab_histogram_add(&specimen->histogram, &look->expectation.seen);
         specimen->shade = look->expectation.whole;
         votes += fab_pattern_of(&look->expectation.seen) != FAB_PATTERN_NONE ? 1 : -1;
     }
@@ -102,10 +104,10 @@ static gboolean are_alike(FabShade a, FabShade b, gboolean patterned)
            hypotf(a.tint[0] - b.tint[0], a.tint[1] - b.tint[1]) < OTHER_TINT;
 }
 
-/* That of the frame that most others are like. */
-static FabShade commonest_shade(const FabBatch *batch)
+/* The frame that most others are like. */
+static const FabSpecimen *commonest_of(const FabBatch *batch)
 {
-    FabShade commonest = {0};
+    const FabSpecimen *commonest = batch->specimens;
     float least = G_MAXFLOAT;
 
     for (const FabSpecimen *a = batch->specimens; a < batch->specimens + batch->count; a++) {
@@ -117,7 +119,7 @@ static FabShade commonest_shade(const FabBatch *batch)
                     OTHER_TINT;
         if (!a->left_out && sum < least) {
             least = sum;
-            commonest = a->shade;
+            commonest = a;
         }
     }
     return commonest;
@@ -185,10 +187,12 @@ void fab_batch_survey(FabBatch *batch, FabRecipe *recipe)
     learn_margins(&look, &recipe->margins);
     const gboolean looks_patterned = describe_all(&look);
     const gboolean patterned = known ? recipe->sheets->len > 0 : looks_patterned;
-    const FabShade usual = known ? recipe->standard.shade : commonest_shade(batch);
-    for (FabSpecimen *one = batch->specimens; one < batch->specimens + batch->count; one++) {
-        one->left_out |= !are_alike(one->shade, usual, patterned);
-    }
+    const FabSpecimen commonest = *commonest_of(batch);
+    const FabShade usual = known ? recipe->standard.shade : commonest.shade;
+    for (FabSpecimen *one = batch->specimens; one < batch->specimens + batch->count; one++)
+        one->left_out |=
+            !are_alike(one->shade, usual, patterned) ||
+            fab_histogram_likeness(&one->histogram, &commonest.histogram) < LIKE_SHADES;
     if (patterned || !known) /* even a faint or sparse pattern shows when they are tried */
         keep_sheets(&look, recipe);
     if (recipe->sheets->len == 1) /* its own frame would have nothing to match */

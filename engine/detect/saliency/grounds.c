@@ -55,14 +55,14 @@ void fab_grounds_sort(const FabExpectation *expectation, guint8 *kinds, FabScrat
 }
 
 /* From a count of its values in each step of their logarithm. */
-static float gain_of(const int counts[OCTAVES * STEPS])
+static float gain_of(const int counts[OCTAVES * STEPS], float if_rare)
 {
     int total = 0, step = 0;
 
     for (int i = 0; i < OCTAVES * STEPS; i++)
         total += counts[i];
     if (total < FEWEST)
-        return 1;
+        return if_rare;
     float rest = USUAL_SHARE * (float)total;
     for (; rest > (float)counts[step]; step++)
         rest -= (float)counts[step];
@@ -80,8 +80,12 @@ void fab_grounds_discount(const FabMap *map, const guint8 *kinds)
         const float step = fab_log(MAX(map->values[at], 1)) * STEPS / (float)G_LN2;
         counts[kinds[at]][(int)MIN(step, OCTAVES * STEPS - 1)] += map->values[at] > 0;
     }
-    for (int kind = 0; kind < KINDS; kind++)
-        gains[kind] = gain_of(counts[kind]);
+    /* A rare edge leaves at least the trace of a weaker or a lighter one. */
+    for (int kind = 0; kind < KINDS; kind++) {
+        const float weaker = kind % EDGES ? gains[kind - 1] : 1;
+        const float lighter = kind % EDGES && kind > EDGES ? gains[kind - EDGES] : 1;
+        gains[kind] = gain_of(counts[kind], MIN(weaker, lighter));
+    }
     for (int i = 0; i < area; i++)
         map->values[i] *= gains[kinds[i]];
 }

@@ -3,8 +3,10 @@
 #include "engine/base/numbers.h"
 #include "engine/detect/features/features.h"
 
-#define DEPTH 24 /* blocks that the padding reaches */
-#define RISING 6 /* blocks within which its effect is greatest */
+#define DEPTH 24    /* blocks that the padding reaches */
+#define RISING 6    /* blocks within which its effect is greatest */
+#define FADING 9.0F /* blocks */
+#define FADED 0.3F
 #define SAMPLED 15
 #define PLAIN 1.8F /* saliency */
 
@@ -47,5 +49,26 @@ void fab_rim_discount(const FabMap *map, FabBox cloth)
         }
         for (int x = deepest; down > 1 && x < width - deepest; x++)
             row[x] /= down;
+    }
+}
+
+static float fade_at(int place, int length)
+{
+    const float depth = (float)MIN(place, length - 1 - place);
+    return fab_clamp(depth / FADING, FADED, 1);
+}
+
+void fab_rim_fade(const FabMap *map, FabBox cloth)
+{
+    const int width = fab_divide_up(cloth.width, FAB_BLOCK);
+    const int height = fab_divide_up(cloth.height, FAB_BLOCK);
+
+    for (int y = 0; y < height; y++) {
+        const float down = fade_at(y, height);
+        float *row = fab_map_row(map, y);
+        for (int x = 0; x < width; x++) {
+            const float across = fade_at(x, width);
+            row[x] *= MIN(down, across);
+        }
     }
 }

@@ -7,3 +7,6 @@
 
 /* Lowers the map towards the rim of `cloth`, by what is usual at that depth. */
 void fab_rim_discount(const FabMap *map, FabBox cloth);
+
+/* For matched cloth. Along the rim it has fewer patches to go by, and the light is least sure. */
+void fab_rim_fade(const FabMap *map, FabBox cloth);

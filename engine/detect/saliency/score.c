@@ -32,11 +32,14 @@ gboolean fab_score(FabScorer *scorer, const FabFeatures *features, const FabStan
         fab_lines_raise(map, knows_dust ? (FabBox){0} : saliency->cloth, &scorer->scratch,
                         scorer->workers);
 
-    const float threshold = recipe && recipe->standard.frames > 0
-                                ? recipe->standard.threshold
-                                : fab_limit_guess(FAB_MEASURE_NETWORK, map);
+    const float threshold =
+        recipe && recipe->standard.frames > 0
+            ? recipe->standard.threshold
+            : fab_limit_guess(FAB_MEASURE_NETWORK, map, features->grounds != NULL);
     if (!scorer->network_only)
         fab_saliency_add_differences(map, features, recipe ? &recipe->standard : NULL, threshold);
+    if (fab_step_is_on(FAB_STEP_RIM) && features->grounds)
+        fab_rim_fade(map, saliency->cloth);
     if (fab_step_is_on(FAB_STEP_SELVEDGE))
         scorer->selvedges =
             fab_selvedges_discount(map, &features->cloth, recipe ? &recipe->selvedges : NULL);

@@ -12,7 +12,8 @@
 /* A guess stands this far over the tile of this rank, unless that is too far over the median. */
 #define RANK 14
 #define OVER_RANKED 5.0F
-#define HIGHEST 4.0F /* times the least guess */
+#define SELF_MATCHED 1.5F /* times the least guess: few repeats predict less well than a recipe */
+#define HIGHEST 4.0F      /* times the least guess */
 
 static const struct {
     float least_guess, least_learnt;
@@ -115,14 +116,15 @@ static float clear_running(const FabMap *tiles)
     return median;
 }
 
-float fab_limit_guess(int measure, const FabMap *map)
+float fab_limit_guess(int measure, const FabMap *map, gboolean matched)
 {
     const FabMap tiles = tiles_of(map, TILE / measures[measure].block);
     const float median = clear_running(&tiles), ranked = ranked_peak(&tiles, RANK);
 
     g_free(tiles.values);
+    const float guess = MIN(OVER_RANKED * ranked, measures[measure].over_median * median);
     return fab_limit_bound(measure,
-                           MIN(OVER_RANKED * ranked, measures[measure].over_median * median));
+                           MAX(guess, matched ? SELF_MATCHED * measures[measure].least_guess : 0));
 }
 
 float fab_passing_peak(const FabMap *map)

@@ -29,7 +29,7 @@ float fab_limit_learnt(int measure, const FabEvidence *evidence);
 
 /* With no clean cloth to go by: the limit that suits the unevenness of this map. Marks raise it
  * only a little, however many, while they leave half the cloth sound. */
-float fab_limit_guess(int measure, const FabMap *map);
+float fab_limit_guess(int measure, const FabMap *map, gboolean matched);
 
 /* Brings a limit within those that can be guessed. However uneven the cloth, what is over the
  * highest is reported. */
