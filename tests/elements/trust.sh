@@ -15,20 +15,21 @@ log_of() {
     gst-launch-1.0 -q "$@" ! defectlog location=/dev/fd/3 ! fakesink 3>&1 >&2
 }
 
-# 100 frames each of rolls of different cloth, light, margin and speed, with no recipe. At most one
-# frame in a thousand may have a report, and none may go uninspected.
+# 100 frames each of rolls of different cloth, design, light, margin and speed, with no recipe. At
+# most one frame in a thousand may have a report, and none may go uninspected.
 clean_cloth() {
-    local roll cloth
+    local roll cloth designs=(none none none none stripes checks print)
     for ((roll = 1; roll <= rolls; roll++)); do
         cloth=("seed=$((1000 + roll))" "light-drift=0.$((roll % 4))"
-            "margin=$((roll % 3 ? 0 : 48))" "speed=$((8 << roll % 5))")
+            "margin=$((roll % 3 ? 0 : 48))" "speed=$((8 << roll % 5))"
+            "design=${designs[roll % 7]}")
         log_of fabrictestsrc "${cloth[@]}" flaw-spacing=0 num-buffers=100 \
             ! video/x-raw,width=640,height=480 ! mcnnfeatures ! lrdsaliency ! optthreshold |
             jq -r --arg cloth "${cloth[*]}" 'select(.record == "totals")
                 | "\(.frames_inspected) \(.frames_with_defects) \(.frames_not_inspected) \($cloth)"'
     done | awk -v expected=$((100 * rolls)) '
         { inspected += $1; reports += $2 }
-        $2 || $3 { print $2, "with a report,", $3, "not inspected:", $4, $5, $6, $7 }
+        $2 || $3 { print $2, "with a report,", $3, "not inspected:", $4, $5, $6, $7, $8 }
         END {
             printf "%d clean frames: %d with a report, %d not inspected\n",
                 expected, reports, expected - inspected

@@ -26,6 +26,10 @@ mkdir -p "$models"
 row built-in "--sensitivity 1"
 # With next to no weight on the sparse part, it is all of each whitened block.
 row plain-covariance "--lambda 0.001"
+for step in matches light ripple network grounds rim lines shade texture colour speck selvedge dust \
+    refine; do
+    FABRICINSPECT_WITHOUT=$step row "no-$step" "--sensitivity 1"
+done
 for name in hand-made whole without-{2,4,8,16,32}; do
     [[ -e $models/$name ]] || "$build/tests/engine/ablate" "$name" "$models/$name"
     row "$name" "--model $models/$name"

@@ -57,7 +57,7 @@ START_TEST(recipe_1_gives_its_scores)
     g_autoptr(Rig) rig = rig_new(recipe);
     g_autoptr(Frame) clean = forge_frame(SIDE, 9, dust);
     g_autoptr(Frame) stained = stained_frame();
-    const double clean_score = 0.3473, stained_score = 5.911;
+    const double clean_score = 0.3473, stained_score = 12.88;
 
     ck_assert_ptr_nonnull(recipe);
     fab_cpu_force(_i);

@@ -19,6 +19,7 @@ python = find_program('/usr/bin/python3', 'python3', required: false, disabler: 
 # The suite `system` builds the project anew, or caps memory, which sanitizers cannot live with.
 foreach name, suites : {
   'stills': [], 'files': [], 'training': [], 'streams': [], 'cameras': [], 'docs': [],
+  'recipes': [],
   'limits': ['system'], 'install': ['system'],
 }
   test(name, python,

@@ -11,7 +11,7 @@ import pytest
 from tools import ROOT, inspect, run
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-COMMANDS = ["learn", "run", "report", "separate", "train", "eval"]
+COMMANDS = ["learn", "recipe", "run", "report", "separate", "train", "eval"]
 
 
 def runnable_blocks(page: Path) -> list[str]:
@@ -47,7 +47,8 @@ def test_man_page_has_every_option(command: str) -> None:
 
 
 @pytest.mark.parametrize(
-    ("typed", "offered"), [("r", {"run", "report"}), ("run --ma", {"--maps", "--max-recording"})]
+    ("typed", "offered"),
+    [("r", {"recipe", "run", "report"}), ("run --ma", {"--maps", "--max-recording"})],
 )
 def test_completion(typed: str, offered: set[str]) -> None:
     script = """. "$1"; COMP_WORDS=(fabric-inspect $2); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))

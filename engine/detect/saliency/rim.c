@@ -3,9 +3,9 @@
 #include "engine/base/numbers.h"
 #include "engine/detect/features/features.h"
 
-#define DEPTH 24    /* blocks that the padding reaches */
-#define RISING 6    /* blocks within which its effect is greatest */
-#define FADING 9.0F /* blocks */
+#define DEPTH 24     /* blocks that the padding reaches */
+#define RISING 6     /* blocks within which its effect is greatest */
+#define FADING 12.0F /* blocks */
 #define FADED 0.3F
 #define SAMPLED 15
 #define PLAIN 1.8F /* saliency */
