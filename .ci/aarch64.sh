@@ -30,7 +30,7 @@ if [[ ! -e $root/cross.ini ]]; then
     libraries=$lib:$lib/openblas-pthread:$root/lib/aarch64-linux-gnu
     cat >"$root/cross.ini" <<END
 [binaries]
-c = ['clang-22', '--target=aarch64-linux-gnu', '--sysroot=$root']
+c = ['clang-22', '--target=aarch64-linux-gnu', '--gcc-toolchain=/usr', '--sysroot=$root']
 ar = 'aarch64-linux-gnu-ar'
 strip = 'aarch64-linux-gnu-strip'
 pkgconfig = 'pkg-config'

@@ -67,7 +67,8 @@ static void measure_cells(const FabExpectation *expectation, int plane, int row,
     }
     for (int column = 0; column * CELL_BLOCKS < seen->width; column++) {
         const float *sum = sums + MIN(column * CELL_BLOCKS, seen->width - CELL_BLOCKS);
-        means[column] = (sum[0] + sum[1] + sum[2] + sum[3]) / (CELL_BLOCKS * CELL_BLOCKS);
+        means[column] =
+            (sum[0] + sum[1] + sum[2] + sum[3]) * FAB_BLOCK * FAB_BLOCK / (FAB_CELL * FAB_CELL);
     }
 }
 

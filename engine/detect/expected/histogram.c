@@ -5,7 +5,9 @@
 #include <math.h>
 
 #define BIN 0.025F
-#define MIDDLE (FAB_BINS * 5 / 8) /* a shade of 0 */
+enum {
+    MIDDLE = FAB_BINS * 5 / 8
+}; /* the bin of a shade of 0 */
 #define SAMPLED 1024
 #define SHIFTS 64         /* bins each way */
 #define PLAIN_SPREAD 1.5F /* bins */

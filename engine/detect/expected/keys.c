@@ -17,6 +17,7 @@ static void describe(const FabSheet *sheet, int plane_count, FabCorner place, fl
 {
     float sums[FAB_PATCH] = {0}, mean = 0;
 
+    g_assert(plane_count > 0);
     for (int k = 0; k < plane_count; k++) {
         const float weight = fab_plane_weight(k);
         for (int y = 0; y < FAB_PATCH; y++) {

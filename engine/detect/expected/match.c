@@ -183,9 +183,9 @@ static float step(const FabSearch *search, const FabMatches *patch, Normal norma
 }
 
 typedef struct {
+    Template templates[FAB_PLANES];
     const FabSearch *search;
     FabMatches *patch;
-    Template templates[FAB_PLANES];
     Normal normal;
 } Trial;
 

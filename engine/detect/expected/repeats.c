@@ -121,8 +121,9 @@ static int choose_bold(const FabMatches *patches, int count, const FabMatches **
         slopes[i] = patches[fab_sample_index(i, voters, count)].slopes;
     const float least = fab_quantile_in_place(slopes, voters, 0.6F);
     for (int i = 0; i < voters; i++) {
-        bold[chosen] = &patches[fab_sample_index(i, voters, count)];
-        chosen += bold[chosen]->slopes >= least;
+        const FabMatches *patch = &patches[fab_sample_index(i, voters, count)];
+        if (patch->slopes >= least)
+            bold[chosen++] = patch;
     }
     return chosen;
 }

@@ -54,7 +54,7 @@ static void make(const FabView *view, const FabSheet *sheet, int y)
     float *shade = fab_map_row(&sheet->planes[FAB_PLANE_SHADE], y);
     float *texture = fab_map_row(&sheet->planes[FAB_PLANE_TEXTURE], y);
     float means[SPAN / FAB_BLOCK];
-    Quads quads[2];
+    Quads quads[2] = {0};
 
     fab_bowl_row(&view->bowl, FAB_BLOCK, y, sheet->width, shade);
     for (int first = 0; first < sheet->width; first += SPAN / FAB_BLOCK) {

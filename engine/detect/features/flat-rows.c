@@ -63,7 +63,7 @@ static void spread_gains(Span *span, int row)
     const int first = span->x / FAB_BLOCK, count = fab_divide_up(span->width, FAB_BLOCK);
     const float *inset = fab_map_row(&cloth->inset, row) + first;
     const float plain = 1 / (cloth->typical.spread / cloth->typical.level + LEAST_CONTRAST);
-    float gains[SPAN / FAB_BLOCK];
+    float gains[SPAN / FAB_BLOCK] = {0};
 
     if (expectation->matched) {
         const float *texture =
@@ -94,6 +94,7 @@ static void flatten_row(const Span *span, int y, float *restrict out)
                 *next = span->patterns[(y / 2 + (y % 2 ? 1 : 3)) & 3];
 
     for (int x = 0; x < span->width; x++)
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): spread_light() fills this width
         out[x] = (float)luma[x] * fab_mix(span->lights[1][x], far[x], fabsf(place));
     if (span->expectation->matched)
         for (int x = 0; x < span->width; x++)

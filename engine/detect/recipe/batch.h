@@ -37,8 +37,10 @@ typedef struct {
 /* The next specimen that is not left out, or with NULL the first. */
 FabSpecimen *fab_batch_next(FabBatch *batch, FabSpecimen *after);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a declared name can have none
 #define FAB_EACH_SPECIMEN(one, batch)                                                              \
     for (FabSpecimen *one = fab_batch_next(batch, NULL); (one); (one) = fab_batch_next(batch, one))
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Sets the recipe's view, if it has none, and adds to its sheets. Leaves out the frames that are of
  * another article. */

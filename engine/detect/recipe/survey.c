@@ -170,6 +170,8 @@ static void keep_sheets(Look *look, FabRecipe *recipe)
             news += one->news;
             usable[count++] = one;
         }
+    if (count == 0)
+        return;
     for (guint i = 0; i < recipe->sheets->len; i++)
         blocks = MAX(blocks, fab_map_area(&((FabSheet *)recipe->sheets->pdata[i])->inset));
     const int room = (int)CLAMP(FAB_MEMORY_BLOCKS / blocks, FEWEST_SHEETS, FAB_MOST_SHEETS);
