@@ -173,7 +173,7 @@ static void follow_kurtosis(Descent *descent)
     double error = sqrt(24.0 / search->white->length);
     guint32 flat = descent->flat;
 
-    for (int i = 0; i < search->w.rows; i++)
+    for (int i = 0; i < MIN(search->w.rows, FAB_ICA_MAX_INPUTS); i++)
         if (fabs(search->kurtosis[i]) > error)
             flat = (flat & ~(1U << i)) | (guint32)(search->kurtosis[i] < 0) << i;
     if (flat != descent->flat && search->settings->algorithm != FAB_ICA_INFOMAX) {

@@ -3,9 +3,10 @@
 #include "engine/base/numbers.h"
 #include "engine/detect/features/features.h"
 
-#define DEPTH 24     /* blocks that the padding reaches */
-#define RISING 6     /* blocks within which its effect is greatest */
-#define FADING 12.0F /* blocks */
+#define DEPTH 24                /* blocks that the padding reaches */
+#define RISING 6                /* blocks within which its effect is greatest */
+#define FADING 12.0F            /* blocks */
+#define FADING_AT_SELVEDGE 9.0F /* for cloth that starts within the frame */
 #define FADED 0.3F
 #define SAMPLED 15
 #define PLAIN 1.8F /* saliency */
@@ -52,23 +53,25 @@ void fab_rim_discount(const FabMap *map, FabBox cloth)
     }
 }
 
-static float fade_at(int place, int length)
+static float fade_at(int place, int length, float fading)
 {
     const float depth = (float)MIN(place, length - 1 - place);
-    return fab_clamp(depth / FADING, FADED, 1);
+    return fab_clamp(depth / fading, FADED, 1);
 }
 
 void fab_rim_fade(const FabMap *map, FabBox cloth)
 {
     const int width = fab_divide_up(cloth.width, FAB_BLOCK);
     const int height = fab_divide_up(cloth.height, FAB_BLOCK);
+    const float across = cloth.x > 0 ? FADING_AT_SELVEDGE : FADING;
+    const float along = cloth.y > 0 ? FADING_AT_SELVEDGE : FADING;
 
     for (int y = 0; y < height; y++) {
-        const float down = fade_at(y, height);
+        const float down = fade_at(y, height, along);
         float *row = fab_map_row(map, y);
         for (int x = 0; x < width; x++) {
-            const float across = fade_at(x, width);
-            row[x] *= MIN(down, across);
+            const float fade = fade_at(x, width, across);
+            row[x] *= MIN(down, fade);
         }
     }
 }
