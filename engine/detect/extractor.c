@@ -44,6 +44,23 @@ void fab_extractor_free(FabExtractor *extractor)
     g_free(extractor);
 }
 
+/* Where the recipe, or else the stream so far, lets it be. */
+static FabVerdict find_cloth(FabExtractor *extractor, const FabCapture *capture,
+                             FabFeatures *features)
+{
+    const FabExtractorSettings *settings = &features->settings;
+    FabScratch *scratch = &features->loans[0].scratch;
+    FabWeb *cloth = &features->cloth;
+    FabMargins allowed = fab_recipe_allows(settings->recipe, capture->region);
+    const FabVerdict verdict = fab_find_cloth(capture, settings->find_cloth ? &allowed : NULL,
+                                              cloth, scratch, extractor->workers);
+
+    if (verdict != FAB_VERDICT_INSPECTED || settings->recipe || !settings->history ||
+        fab_history_admit(&extractor->history, capture->region, cloth->margins, &allowed))
+        return verdict;
+    return fab_find_cloth(capture, &allowed, cloth, scratch, extractor->workers);
+}
+
 /* From the recipe's memory, or else the cloth's own repeats; plain cloth needs neither. */
 static void expect(FabExtractor *extractor, const FabExtractorSettings *settings, int own)
 {
@@ -78,12 +95,10 @@ FabFeatures *fab_extractor_rerun(FabExtractor *extractor, FabCapture *capture,
     FabWorkers *workers = fab_workers_ensure(&extractor->workers, settings->threads);
     FabFeatures *features = fab_features_new(capture->luma.width, capture->luma.height, settings);
     const FabRecipe *recipe = settings->recipe;
-    const FabMargins allowed = fab_recipe_allows(recipe, capture->region);
     FabExpectation *expectation = &extractor->expectation;
 
     features->loans[0] = fab_pool_borrow(extractor->surveys);
-    features->verdict = fab_find_cloth(capture, settings->find_cloth ? &allowed : NULL,
-                                       &features->cloth, &features->loans[0].scratch, workers);
+    features->verdict = find_cloth(extractor, capture, features);
     if (features->verdict != FAB_VERDICT_INSPECTED)
         return features;
     features->capture = fab_capture_ref(capture);

@@ -8,6 +8,7 @@
 #define KEYS 8192
 #define DECIDING_FRAMES 3 /* since a sparse print may not show in one */
 #define MOST_ONE_WAY 0.7F
+#define MOST_JUMP 24 /* pixels */
 
 static void forget_sheets(FabHistory *history)
 {
@@ -20,6 +21,29 @@ void fab_history_clear(FabHistory *history)
 {
     forget_sheets(history);
     *history = (FabHistory){0};
+}
+
+gboolean fab_history_admit(FabHistory *history, FabBox region, FabMargins found,
+                           FabMargins *allowed)
+{
+    const gboolean known = history->frames >= DECIDING_FRAMES && history->region.x == region.x &&
+                           history->region.width == region.width;
+    gboolean admitted = TRUE;
+
+    *allowed = FAB_ANY_MARGINS;
+    history->region = region;
+    for (FabSide side = 0; side < FAB_SIDES; side++) {
+        int *widest = &history->margins.sides[side];
+        /* A roll ends at the top or the bottom. Only a pattern's bands are likelier than that. */
+        if (known && (side <= FAB_SIDE_RIGHT || history->memory) &&
+            found.sides[side] > *widest + MOST_JUMP) {
+            allowed->sides[side] = *widest;
+            admitted = FALSE;
+        } else {
+            *widest = MAX(*widest, found.sides[side]);
+        }
+    }
+    return admitted;
 }
 
 gboolean fab_history_follow(FabHistory *history, const FabExpectation *expectation)

@@ -13,10 +13,18 @@ typedef struct {
     FabShade first;
     gboolean rough; /* it looked patterned, but matching was of no use */
 
+    FabBox region;
+    FabMargins margins; /* the widest that it has had */
+
     int count;
     FabSheet *sheets[8];
     FabMemory *memory;
 } FabHistory;
+
+/* Cloth wanders, and does not jump. So background that is much wider than the stream has had is a
+ * dark stripe, or a fault. Then this returns FALSE, and sets `allowed` to find the cloth anew. */
+gboolean fab_history_admit(FabHistory *history, FabBox region, FabMargins found,
+                           FabMargins *allowed);
 
 /* Takes the next frame. Returns whether it is to be matched. */
 gboolean fab_history_follow(FabHistory *history, const FabExpectation *expectation);

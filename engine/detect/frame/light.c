@@ -14,6 +14,7 @@
 #define BOWL_DEPTH 0.12F  /* what a term is expected to be, before the cloth is seen */
 #define RIPPLE_RADIUS 4   /* cells */
 #define RIPPLE_ROUNDS 2
+#define FAINTEST_RIPPLE 1e-4F /* squared: so on the evenest cloth, a few percent are still light */
 
 /* How far a cell is believed, given its squared misfit and the usual one. */
 static inline float trust(float misfit, float usual)
@@ -183,7 +184,7 @@ void fab_ripple_fit(const FabCells *cells, const float *shade, float *ripple, Fa
         }
         float usual = fab_quantile(spare, MAX(on_cloth, 1), 0.5F);
         for (int i = 0; i < count; i++) {
-            weight[i] = (float)cells->cells[i].cloth * trust(weight[i], usual);
+            weight[i] = (float)cells->cells[i].cloth * trust(weight[i], usual + FAINTEST_RIPPLE);
             ripple[i] = weight[i] * shade[i];
         }
         blur(weight, columns, cells->rows, spare);
