@@ -12,6 +12,7 @@ typedef struct {
     FabGapFinder gaps;
     guint64 frames;
     gint64 missed;
+    int untold;           /* atomic: the settings have changed since the log was told of them */
     double usual_time;    /* nanoseconds a frame */
     GstClockTime latency; /* under the object's lock */
 } FabAnalyserPrivate;
@@ -88,12 +89,29 @@ static gboolean note_gap(FabAnalyser *self, GstBuffer *buffer, gint64 frames, co
     return !klass->gap || klass->gap(self, &gap, error);
 }
 
+static void note_change(GObject *object, GParamSpec *property)
+{
+    if (fab_property_is_traced(object, property))
+        g_atomic_int_set(&private_of(object)->untold, TRUE);
+}
+
+static void tell_settings(FabAnalyser *self)
+{
+    if (!g_atomic_int_compare_and_exchange(&private_of(self)->untold, TRUE, FALSE))
+        return;
+    json_t *settings = fab_trace_settings(G_OBJECT(self));
+    if (FAB_ANALYSER_GET_CLASS(self)->trace)
+        FAB_ANALYSER_GET_CLASS(self)->trace(self, settings);
+    gst_pad_push_event(GST_BASE_TRANSFORM_SRC_PAD(self), fab_event_new_settings(settings));
+}
+
 static gboolean analyse(FabAnalyser *self, GstBuffer *buffer, GError **error)
 {
     FabAnalyserPrivate *priv = private_of(self);
     gint64 dropped = fab_gap_finder_next(&priv->gaps, buffer, &priv->info);
     GstVideoFrame video;
 
+    tell_settings(self);
     if (dropped != 0 && !note_gap(self, buffer, dropped, "dropped", error))
         return FALSE;
     if (GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_CORRUPTED))
@@ -186,6 +204,7 @@ static void forget_past(FabAnalyser *self)
 
     private_of(self)->gaps = (FabGapFinder){0};
     private_of(self)->missed = 0;
+    g_atomic_int_set(&private_of(self)->untold, TRUE); /* a flush may have lost the event */
     if (klass->reset)
         klass->reset(self);
 }
@@ -204,6 +223,7 @@ static gboolean start(GstBaseTransform *base)
     FabAnalyserPrivate *priv = private_of(base);
 
     priv->frames = 0;
+    g_atomic_int_set(&priv->untold, TRUE);
     priv->usual_time = 0;
     GST_OBJECT_LOCK(base);
     priv->latency = 0;
@@ -234,6 +254,7 @@ static void fab_analyser_class_init(FabAnalyserClass *klass)
 {
     GstBaseTransformClass *transform = GST_BASE_TRANSFORM_CLASS(klass);
 
+    G_OBJECT_CLASS(klass)->notify = note_change;
     fab_element_class_add_video_pads(klass);
     /* In place but not passthrough: the buffer is made writable for meta, and its pixels stay
      * shared, since they are only ever mapped for reading. */

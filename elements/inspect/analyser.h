@@ -7,6 +7,7 @@
 #include "elements/meta/meta.h"
 #include "gaps.h"
 #include "messages.h"
+#include "trace.h"
 
 #define FAB_AUTHOR "The fabricinspect authors"
 #define FAB_NO_FINDINGS                                                                            \
@@ -42,6 +43,8 @@ struct _FabAnalyserClass {
     gboolean (*gap)(FabAnalyser *self, const FabGap *gap, GError **error);
     /* Optional. Forgets the stream's past, after a flush and on stopping. */
     void (*reset)(FabAnalyser *self);
+    /* Optional. Adds to what the log is told of the element's settings. */
+    void (*trace)(FabAnalyser *self, json_t *settings);
 };
 
 /* The frame's findings, or an error that says which element is missing. */

@@ -15,6 +15,8 @@ struct _GstDefectLog {
     char *current_location;
 
     FabRollLog *log;
+    json_t *settings;      /* of the elements upstream */
+    gboolean settings_due; /* in this file */
 };
 
 G_DEFINE_TYPE(GstDefectLog, fab_defect_log, FAB_TYPE_ANALYSER)
@@ -33,6 +35,16 @@ static void show_location(GstDefectLog *self)
     g_object_notify(G_OBJECT(self), "current-location");
 }
 
+static gboolean log_settings(GstDefectLog *self, FabFrameLog *file, GError **error)
+{
+    if (!self->settings_due)
+        return TRUE;
+    self->settings_due = FALSE;
+    g_autoptr(GString) text = g_string_new(NULL);
+    fab_json_append(text, self->settings, JSON_SORT_KEYS);
+    return fab_frame_log_write_settings(file, text->str, error);
+}
+
 static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error)
 {
     GstDefectLog *self = FAB_DEFECT_LOG(base);
@@ -47,7 +59,7 @@ static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error
         .findings = findings,
     };
     FabFrameLog *file = fab_roll_log_use(self->log, error);
-    return file && fab_frame_log_write_frame(file, &line, error);
+    return file && log_settings(self, file, error) && fab_frame_log_write_frame(file, &line, error);
 }
 
 static gboolean log_gap(FabAnalyser *base, const FabGap *gap, GError **error)
@@ -65,9 +77,11 @@ static void log_event(GstDefectLog *self, GstEvent *event, GError **error)
 {
     const GstStructure *fields = gst_event_get_structure(event);
 
+    self->settings_due |= fab_event_update_settings(event, self->settings);
     if (GST_EVENT_TYPE(event) == GST_EVENT_EOS) {
         fab_roll_log_end(self->log, error);
     } else if (gst_event_has_name(event, "fabricinspect-roll")) {
+        self->settings_due = json_object_size(self->settings) > 0;
         if (fab_roll_log_next(self->log, gst_structure_get_string(fields, "name"), error))
             show_location(self);
     } else if (gst_event_has_name(event, "fabricinspect-record")) {
@@ -101,6 +115,8 @@ static gboolean start(GstBaseTransform *base)
         fab_element_post_error(self, error);
         return FALSE;
     }
+    json_object_clear(self->settings);
+    self->settings_due = FALSE;
     show_location(self);
     return PARENT->start(base);
 }
@@ -120,6 +136,7 @@ static void finalize(GObject *object)
 {
     g_free(FAB_DEFECT_LOG(object)->location);
     g_free(FAB_DEFECT_LOG(object)->current_location);
+    json_decref(FAB_DEFECT_LOG(object)->settings);
     G_OBJECT_CLASS(fab_defect_log_parent_class)->finalize(object);
 }
 
@@ -151,4 +168,5 @@ static void fab_defect_log_class_init(GstDefectLogClass *klass)
 static void fab_defect_log_init(GstDefectLog *self)
 {
     self->location = g_strdup(DEFAULT_LOCATION);
+    self->settings = json_object();
 }

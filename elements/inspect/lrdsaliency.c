@@ -96,6 +96,13 @@ static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error
     return meta->saliency && learn(self, features, learn_frames, error);
 }
 
+static void trace(FabAnalyser *base, json_t *settings)
+{
+    g_autoptr(FabRecipe) recipe = fab_loaded_get(&FAB_LRD_SALIENCY(base)->recipe);
+
+    fab_json_set_text(settings, "recipe-sha256", recipe ? fab_recipe_digest(recipe) : NULL);
+}
+
 static void reset(FabAnalyser *base)
 {
     GstLrdSaliency *self = FAB_LRD_SALIENCY(base);
@@ -227,6 +234,7 @@ static void fab_lrd_saliency_class_init(GstLrdSaliencyClass *klass)
     transform->query = answer_query;
     FAB_ANALYSER_CLASS(klass)->process = process;
     FAB_ANALYSER_CLASS(klass)->reset = reset;
+    FAB_ANALYSER_CLASS(klass)->trace = trace;
     gst_element_class_set_static_metadata(
         GST_ELEMENT_CLASS(klass), "Low-rank decomposition saliency", "Filter/Analyzer/Video",
         "Splits features into background and defects, and attaches saliency, for optthreshold",

@@ -64,6 +64,13 @@ static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error
     return meta->features != NULL;
 }
 
+static void trace(FabAnalyser *base, json_t *settings)
+{
+    g_autoptr(FabModel) model = fab_loaded_get(&FAB_MCNN_FEATURES(base)->model);
+
+    fab_json_set_text(settings, "model-id", model ? fab_model_id(model) : NULL);
+}
+
 static void reset(FabAnalyser *base)
 {
     GstMcnnFeatures *self = FAB_MCNN_FEATURES(base);
@@ -118,6 +125,7 @@ static void fab_mcnn_features_class_init(GstMcnnFeaturesClass *klass)
     GST_BASE_TRANSFORM_CLASS(klass)->stop = stop;
     FAB_ANALYSER_CLASS(klass)->process = process;
     FAB_ANALYSER_CLASS(klass)->reset = reset;
+    FAB_ANALYSER_CLASS(klass)->trace = trace;
     gst_element_class_set_static_metadata(
         GST_ELEMENT_CLASS(klass), "Multi-scale CNN features", "Filter/Analyzer/Video",
         "Finds the cloth and attaches its block features, for lrdsaliency", FAB_AUTHOR);

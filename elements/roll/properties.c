@@ -42,8 +42,8 @@ void fab_tracker_properties_install(gpointer klass, guint base)
         {FIELD(settings.camera_lead), "camera-lead", "Camera lead",
          "Millimetres by which this camera is upstream of the others", -FARTHEST, FARTHEST, 0},
         {FIELD(settings.hole_brightness), "hole-brightness", "Hole brightness",
-         "A hole is at least this many times as bright as the cloth, or at most if this is under "
-         "1 (0 = nothing is a hole)",
+         "A hole is at least this many times as bright as the cloth, or nearly black. Under 1, it "
+         "is at most so bright (0 = nothing is a hole)",
          0, 1000, defaults.hole_brightness},
         {FIELD(settings.alarm_score), "alarm-score", "Alarm score",
          "Score at which a defect of any size is severe (0 = only four points are)", 0, G_MAXFLOAT,
@@ -51,6 +51,16 @@ void fab_tracker_properties_install(gpointer klass, guint base)
         {FIELD(settings.alarm_length), "alarm-length", "Alarm length",
          "Millimetres, or pixels without a scale, at which a defect is running (0 = no alarm)", 0,
          G_MAXFLOAT, defaults.alarm_length},
+        {FIELD(settings.width_tolerance), "width-tolerance", "Width tolerance",
+         "Per cent by which cloth may be narrower than the recipe's, or than the roll's start", 0,
+         100, defaults.width_tolerance},
+        {FIELD(settings.least_width), "least-width", "Least width",
+         "Millimetres, or pixels without a scale, under which cloth is narrow (0 = by "
+         "width-tolerance)",
+         0, FARTHEST, 0},
+        {FIELD(settings.shade_tolerance), "shade-tolerance", "Shade tolerance",
+         "Delta E by which shade may change from side to side and from end to end (0 = any)", 0,
+         100, defaults.shade_tolerance},
         {FIELD(encoder), "encoder-position", "Encoder position",
          "The cloth's position in millimetres, as the next frame is to have it (-1 = no encoder)",
          FAB_NO_ENCODER, 1e11, FAB_NO_ENCODER},
@@ -69,6 +79,9 @@ void fab_tracker_properties_install(gpointer klass, guint base)
     fab_install_field(klass, FIELD(settings.line_scan),
                       g_param_spec_boolean("line-scan", "Line scan",
                                            "Each frame's rows carry on from the last frame's",
+                                           FALSE, FAB_PARAM_LIVE));
+    fab_install_field(klass, FIELD(settings.free_seams),
+                      g_param_spec_boolean("free-seams", "Free seams", "A seam costs no points",
                                            FALSE, FAB_PARAM_LIVE));
     fab_install_field(klass, FIELD(settings.direction),
                       g_param_spec_enum("direction", "Direction",

@@ -2,6 +2,7 @@
 #include "engine/base/numbers.h"
 #include "expected/history.h"
 #include "saliency/confirm.h"
+#include "saliency/doubts.h"
 #include "saliency/score.h"
 #include "steps.h"
 
@@ -17,6 +18,9 @@
 #define MOST_RAISED 2.0F /* the threshold, by such evidence */
 #define OVERLAPPING 0.5F /* a frame's weight */
 
+#define LAMP_OUT 0.15F /* of the standard's level, in a frame that is unlike it */
+#define DOUBTED 2.0F   /* the score of a place that cannot be vouched for */
+
 struct FabDecomposer {
     FabPool *pool;
     FabScorer scorer;
@@ -30,6 +34,7 @@ struct FabDecomposer {
 
     FabStandard learnt;
     int strange_frames; /* in a row */
+    int article;
     FabUsualShading shading;
     FabLastLook last;
     FabNotice standing;
@@ -94,14 +99,35 @@ static float measure_strangeness(FabDecomposer *decomposer, const FabFeatures *f
     return fab_standard_strangeness(standard, features, distance);
 }
 
-/* A frame's fit follows its own majority, so a fault that fills the frame stands out nowhere. */
-static void condemn(FabSaliency *saliency, float strangeness)
+/* What could hide a defect is never clean. And a frame's fit follows its own majority, so a fault
+ * that fills the frame stands out nowhere. */
+static void vouch(const FabDecomposer *decomposer, const FabFeatures *features,
+                  const FabStandard *standard, float strangeness, FabSaliency *saliency)
 {
-    const FabMap *map = &saliency->map;
+    FabCondition *condition = &saliency->condition;
+    const FabRecipe *recipe = decomposer->recipe;
+    const gboolean quiet = saliency->peak <= 1;
 
-    saliency->peak = 1 + MIN(strangeness, 100);
-    for (gsize i = 0; i < fab_map_area(map); i++)
-        map->values[i] = map->values[i] > 0 ? saliency->peak / saliency->scale : 0;
+    condition->gauge = features->gauge;
+    condition->level_slack = fab_standard_level_slack(standard ? standard : &(FabStandard){0});
+    condition->article = decomposer->article;
+    if (recipe && fab_recipe_knows_view(recipe, features->capture->region)) {
+        condition->known = recipe->standard.gauge;
+        for (int axis = 0; axis < 2; axis++)
+            condition->span_slacks[axis] = fab_evidence_slack(&recipe->standard.spans[axis]);
+    }
+    fab_doubts_find(condition, features);
+    if (quiet && strangeness <= 1 && !features->grounds)
+        fab_doubts_find_shade(condition, saliency->cloth);
+    for (int i = 0; i < condition->doubt_count && quiet; i++)
+        fab_saliency_condemn(saliency, condition->doubts[i].box, DOUBTED);
+    if (!standard || strangeness <= 1)
+        return;
+    /* Where a part is spoilt, that is the likelier cause. */
+    if (condition->doubt_count == 0)
+        fab_doubts_add_whole(condition, features, standard->shade);
+    if (quiet)
+        fab_saliency_condemn(saliency, saliency->cloth, 1 + MIN(strangeness, 100));
 }
 
 static void give_notices(FabDecomposer *decomposer, const FabFeatures *features,
@@ -138,9 +164,13 @@ static void weigh_evidence(FabStandard *learnt, FabSaliency *saliency)
 
 static void learn(FabDecomposer *decomposer, const FabFeatures *features, gboolean strange)
 {
-    decomposer->strange_frames =
-        strange && fab_has_both_yarns(&features->cloth) ? decomposer->strange_frames + 1 : 0;
+    const gboolean other_cloth =
+        strange &&
+        fab_may_be_new_article(&features->cloth, features->shade, decomposer->learnt.shade);
+
+    decomposer->strange_frames = other_cloth ? decomposer->strange_frames + 1 : 0;
     if (decomposer->strange_frames >= FAB_FRAMES_TO_RELEARN) {
+        decomposer->article++;
         decomposer->learnt = (FabStandard){0};
         decomposer->shading.width = 0; /* another cloth takes the light in another way */
     } else if (!strange && decomposer->learnt.frames < LEARNT_FRAMES) {
@@ -158,6 +188,10 @@ static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features,
     const float strangeness = measure_strangeness(decomposer, features, standard);
     const gboolean strange = strangeness > 1;
 
+    if (standard && strange && features->shade.level < LAMP_OUT * standard->shade.level) {
+        saliency->verdict = FAB_VERDICT_TOO_DARK;
+        return TRUE;
+    }
     if (!fab_score(&decomposer->scorer, features, strange ? NULL : standard, settings->lambda,
                    saliency, error))
         return FALSE;
@@ -167,10 +201,9 @@ static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features,
         fab_shading_judge(&decomposer->shading, &features->shading, 1 / saliency->scale,
                           &saliency->map, saliency->cloth);
     saliency->peak = fab_map_peak(&saliency->map) * saliency->scale;
-    if (strange && saliency->peak <= 1)
-        condemn(saliency, strangeness);
     if (fab_step_is_on(FAB_STEP_CONFIRM) && settings->history && !strange)
         fab_confirm(&decomposer->last, features->capture, saliency);
+    vouch(decomposer, features, standard, strangeness, saliency);
 
     give_notices(decomposer, features, standard, strangeness, saliency);
     if (!decomposer->recipe)
@@ -223,7 +256,7 @@ static FabFeatures *remake(FabDecomposer *decomposer, const FabFeatures *feature
     wanted.recipe = settings->standardise ? settings->recipe : NULL;
     wanted.history = settings->history;
     return fab_extractor_rerun(decomposer->extractor, features->capture, &wanted,
-                               settings->standardise ? -1 : FAB_NO_MATCHES);
+                               settings->standardise ? FAB_NO_SHEET : FAB_NO_MATCHES);
 }
 
 FabSaliency *fab_decomposer_run(FabDecomposer *decomposer, const FabFeatures *features,

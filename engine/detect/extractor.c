@@ -3,9 +3,14 @@
 #include "expected/history.h"
 #include "features/features.h"
 #include "features/flat-field.h"
+#include "frame/camera.h"
 #include "recipe/content.h"
 #include "saliency/grounds.h"
 #include "steps.h"
+
+/* While a stream has no flicker, it is sought in the first few of so many frames. */
+#define FLICKER_ROUND 32
+#define FLICKER_TRIES 4
 
 struct FabExtractor {
     FabWorkers *workers;
@@ -13,6 +18,10 @@ struct FabExtractor {
     FabExpectation expectation;
     FabHistory history;
     FabScratch input, work;
+
+    /* Of a stream's camera. */
+    float black, flicker;
+    guint steady_frames;
 };
 
 FabExtractor *fab_extractor_new(void)
@@ -27,6 +36,8 @@ FabExtractor *fab_extractor_new(void)
 void fab_extractor_reset(FabExtractor *extractor)
 {
     fab_history_clear(&extractor->history);
+    extractor->black = extractor->flicker = 0;
+    extractor->steady_frames = 0;
 }
 
 void fab_extractor_free(FabExtractor *extractor)
@@ -111,6 +122,7 @@ FabFeatures *fab_extractor_rerun(FabExtractor *extractor, FabCapture *capture,
         features->unexplained = fab_expectation_unexplained(expectation, TRUE);
     }
     features->shade = expectation->whole;
+    features->gauge = fab_gauge_of(expectation);
     fab_shading_sample(&features->shading, expectation);
     fab_differences_measure(&features->differences, expectation,
                             recipe ? recipe->standard.usual : NULL, &extractor->work, workers);
@@ -120,6 +132,24 @@ FabFeatures *fab_extractor_rerun(FabExtractor *extractor, FabCapture *capture,
     fab_features_draw_sample(features, workers);
     fab_features_merge_blocks(features, workers);
     return features;
+}
+
+/* A stream keeps its black level, so that a change of light still shows. A still cannot tell
+ * flicker from bars of shade, and keeps those. */
+static void correct_camera(FabExtractor *extractor, FabCapture *capture, gboolean stream)
+{
+    const float black = fab_capture_guess_black(capture);
+
+    /* A picture that is all under its black has been sent in another way. */
+    if (!stream || extractor->black == 0 || capture->unit > 1 ||
+        *fab_capture_at(capture, capture->region.x, capture->region.y) < extractor->black / 2)
+        extractor->black = black;
+    if (extractor->black > 0)
+        fab_capture_lower(capture, extractor->black);
+    if (stream && extractor->steady_frames++ % FLICKER_ROUND < FLICKER_TRIES) {
+        extractor->flicker = MAX(fab_capture_steady(capture, extractor->flicker), 0);
+        extractor->steady_frames *= extractor->flicker == 0;
+    }
 }
 
 FabFeatures *fab_extractor_run(FabExtractor *extractor, const FabImage *image,
@@ -142,5 +172,6 @@ FabFeatures *fab_extractor_run(FabExtractor *extractor, const FabImage *image,
     g_autoptr(FabCapture) capture =
         fab_capture_new(image, region, extractor->captures,
                         fab_workers_ensure(&extractor->workers, settings->threads));
-    return fab_extractor_rerun(extractor, capture, settings, -1);
+    correct_camera(extractor, capture, settings->history);
+    return fab_extractor_rerun(extractor, capture, settings, FAB_NO_SHEET);
 }

@@ -78,6 +78,7 @@ static FabRecipe *draft_from(const FabRecipe *recipe)
     const FabRecipe empty = *draft;
 
     *draft = *recipe;
+    draft->digest = NULL;
     draft->specks = g_array_append_vals(empty.specks, recipe->specks->data, recipe->specks->len);
     draft->sheets = empty.sheets;
     for (guint i = 0; i < recipe->sheets->len; i++)

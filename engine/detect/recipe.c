@@ -23,6 +23,7 @@ static void clear(gpointer data)
     FabRecipe *recipe = data;
 
     fab_model_unref(recipe->model);
+    g_free(recipe->digest);
     g_array_unref(recipe->specks);
     fab_memory_free(recipe->memories[FALSE]);
     fab_memory_free(recipe->memories[TRUE]);
@@ -47,6 +48,11 @@ FabModel *fab_recipe_model(const FabRecipe *recipe)
 int fab_recipe_block_size(const FabRecipe *recipe)
 {
     return recipe->block_size;
+}
+
+const char *fab_recipe_digest(const FabRecipe *recipe)
+{
+    return recipe->digest;
 }
 
 FabRecipeFacts fab_recipe_facts(const FabRecipe *recipe)
@@ -95,8 +101,7 @@ const FabMemory *fab_recipe_memory(const FabRecipe *recipe, const FabSheet *seen
 
 FabMargins fab_recipe_allows(const FabRecipe *recipe, FabBox region)
 {
-    /* In another view, the cloth may be anywhere. A line-scan frame's height is no part of it. */
-    if (!recipe || recipe->region.x != region.x || recipe->region.width != region.width)
+    if (!recipe || !fab_recipe_knows_view(recipe, region))
         return FAB_ANY_MARGINS;
 
     FabMargins allowed = recipe->margins;

@@ -20,6 +20,9 @@ FAB_API void fab_recipe_unref(FabRecipe *recipe);
 FAB_API FabModel *fab_recipe_model(const FabRecipe *recipe);
 FAB_API int fab_recipe_block_size(const FabRecipe *recipe);
 
+/* The SHA-256 digest of the file that it was loaded from, in hexadecimal; or NULL. */
+FAB_API const char *fab_recipe_digest(const FabRecipe *recipe);
+
 /* The marks that a recipe's sensitivity is measured by, in pixels: a square's side, and a line's
  * width and length. */
 #define FAB_PLANTED_SPOT 8

@@ -124,6 +124,7 @@ FabFindings *fab_segmenter_run(FabSegmenter *segmenter, const FabSaliency *salie
         .verdict = saliency->verdict,
         .notices = saliency->notices,
         .cloth = saliency->cloth,
+        .condition = saliency->condition,
         .score = saliency->peak * (float)settings->sensitivity,
         .sensitivity = (float)settings->sensitivity,
     };

@@ -2,6 +2,7 @@
  * threshold. */
 #pragma once
 
+#include "condition.h"
 #include "decomposer.h"
 #include "verdict.h"
 
@@ -41,6 +42,7 @@ typedef struct {
     float sensitivity; /* multiply fab_saliency_read()'s scores by this to match */
     int defect_count;
     FabDefect *defects; /* highest score first */
+    FabCondition condition;
 } FabFindings;
 
 FAB_API FabFindings *fab_findings_ref(FabFindings *findings);

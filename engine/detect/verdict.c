@@ -1,5 +1,7 @@
 #include "verdict.h"
 
+#include "condition.h"
+
 typedef struct {
     const char *name, *description;
 } Words;
@@ -47,4 +49,13 @@ const char *fab_notice_name(FabNotice notice)
 const char *fab_notice_describe(FabNotice notice)
 {
     return words(notices, G_N_ELEMENTS(notices), g_bit_nth_lsf(notice, -1))->description;
+}
+
+const char *fab_doubt_name(FabDoubtCause cause)
+{
+    static const char *const names[] = {"lost-rows", "dark",    "glare",     "blur",
+                                        "fog",       "article", "side-shade"};
+
+    g_return_val_if_fail(cause < G_N_ELEMENTS(names), "unknown");
+    return names[cause];
 }

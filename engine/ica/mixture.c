@@ -4,6 +4,7 @@
 #include "../base/image-rows.h"
 #include "../base/numbers.h"
 #include "../base/random.h"
+#include "spoilt.h"
 
 #include <math.h>
 
@@ -64,6 +65,14 @@ static void read_input(const FabImageRows *rows, const FabMixtureInput *input, i
             out[i] = few[i >> shift];
 }
 
+float fab_mixture_at(const FabMixture *mixture, int input, int x, int y)
+{
+    float value = 0;
+
+    read_input(FAB_CPU_PICK(fab_image_rows), &mixture->inputs[input], x, y, 1, &value);
+    return value;
+}
+
 void fab_mixture_read(const FabMixture *mixture, int input, int x, int y, int count, float *out)
 {
     read_input(FAB_CPU_PICK(fab_image_rows), &mixture->inputs[input], x, y, count, out);
@@ -100,7 +109,8 @@ FabIcaSignals fab_mixture_sample_tiles(const FabMixture *mixture, int most, guin
     FabRandom random = fab_random_stream(seed, 0);
     int each = fab_divide_up(MIN(most, mixture->width * mixture->height), FAB_TILES);
     int length = each * FAB_TILES;
-    float *values = fab_scratch_floats(memory, (gsize)mixture->count * length);
+    float *values = fab_scratch_floats(memory, (gsize)(mixture->count + 1) * length);
+    gint32 *places = (gpointer)(values + (gsize)mixture->count * length);
 
     for (int t = 0; t < length; t++) {
         int tile = t / each, first_y = tile / FAB_TILES_ACROSS * mixture->height;
@@ -109,10 +119,12 @@ FabIcaSignals fab_mixture_sample_tiles(const FabMixture *mixture, int most, guin
         int x =
             tile % FAB_TILES_ACROSS * mixture->width + fab_random_below(&random, mixture->width);
         int y = first_y + (int)(down / each);
+        places[t] = y / FAB_TILES_ACROSS * mixture->width + x / FAB_TILES_ACROSS;
         for (int i = 0; i < mixture->count; i++)
             read_input(rows, &mixture->inputs[i], x / FAB_TILES_ACROSS, y / FAB_TILES_ACROSS, 1,
                        values + (gsize)i * length + t);
     }
+    fab_spoilt_replace(mixture, values, length, places);
     return signals_in(mixture, values, length);
 }
 
@@ -129,6 +141,7 @@ FabIcaSignals fab_mixture_sample(const FabMixture *mixture, int most, guint32 se
             for (int x = 0; x < mixture->width; x += FAB_MIXTURE_RUN)
                 fab_mixture_read(mixture, i, x, y, MIN(FAB_MIXTURE_RUN, mixture->width - x),
                                  values + i * pixels + (gsize)y * mixture->width + x);
+    fab_spoilt_replace(mixture, values, (int)pixels, NULL);
     return signals_in(mixture, values, (int)pixels);
 }
 

@@ -30,6 +30,8 @@ gboolean fab_mixture_init(FabMixture *mixture, const FabImage *images, int count
 /* Whether a solution for the one can serve the other. */
 gboolean fab_mixture_is_like(const FabMixture *a, const FabMixture *b);
 
+float fab_mixture_at(const FabMixture *mixture, int input, int x, int y);
+
 /* `x` is a multiple of FAB_MIXTURE_RUN. */
 void fab_mixture_read(const FabMixture *mixture, int input, int x, int y, int count, float *out);
 

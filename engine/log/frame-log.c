@@ -160,6 +160,18 @@ static json_t *new_defects(const FabFindings *findings)
     return defects;
 }
 
+static json_t *new_doubts(const FabCondition *condition)
+{
+    json_t *doubts = json_array();
+
+    for (int i = 0; i < condition->doubt_count; i++) {
+        json_t *doubt = new_box(&condition->doubts[i].box);
+        set_text(doubt, "reason", fab_doubt_name(condition->doubts[i].cause));
+        json_array_append_new(doubts, doubt);
+    }
+    return doubts;
+}
+
 static void set_result(json_t *object, const FabFrameLine *line)
 {
     const FabFindings *findings = line->findings;
@@ -179,6 +191,8 @@ static void set_result(json_t *object, const FabFrameLine *line)
     }
     if (inspected)
         json_object_set_new(object, "cloth", new_box(&findings->cloth));
+    if (inspected && findings->condition.doubt_count > 0)
+        json_object_set_new(object, "doubts", new_doubts(&findings->condition));
 }
 
 static FabNotice lowest_of(guint notices)
@@ -236,6 +250,14 @@ gboolean fab_frame_log_write_start(FabFrameLog *log, const char *roll, GError **
     set_text(object, "roll", roll);
     set_text(object, "release", FAB_VERSION);
     log->tally = (FabTally){0};
+    return write_object(log, object, error);
+}
+
+gboolean fab_frame_log_write_settings(FabFrameLog *log, const char *json, GError **error)
+{
+    json_t *object = new_stream_line("settings");
+
+    json_object_set_new(object, "settings", json_loads(json, 0, NULL));
     return write_object(log, object, error);
 }
 

@@ -32,6 +32,8 @@ FAB_API gboolean fab_frame_log_write_frame(FabFrameLog *log, const FabFrameLine 
 
 /* The rest are for streams. This one opens a run or a roll; `roll` may be NULL. */
 FAB_API gboolean fab_frame_log_write_start(FabFrameLog *log, const char *roll, GError **error);
+/* `json` is an object of the settings that are not at their defaults, from the next frame on. */
+FAB_API gboolean fab_frame_log_write_settings(FabFrameLog *log, const char *json, GError **error);
 
 /* Frames that were not inspected; `frames` and `stream_time` are negative if unknown. */
 FAB_API gboolean fab_frame_log_write_gap(FabFrameLog *log, gint64 frames, const char *reason,

@@ -61,7 +61,8 @@ gboolean fab_alarm_is_due(FabAlarm alarm, const FabTrack *track, const FabTracks
     if (alarm == FAB_ALARM_SEVERE)
         return (settings->alarm_score > 0 && track->score >= settings->alarm_score) ||
                (settings->mm_per_pixel > 0 &&
-                fab_points_of(patch, track->hole, FAB_MM_PER_METRE) >= FAB_MOST_POINTS);
+                fab_points_of(patch, fab_track_nature(track, course, settings), FAB_MM_PER_METRE) >=
+                    FAB_MOST_POINTS);
 
     /* A defect may come into view a corner at a time, so it is tried more than once. */
     if (settings->alarm_repeats < 3 || (track->sightings & (track->sightings - 1)) != 0)

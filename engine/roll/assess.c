@@ -3,6 +3,8 @@
 
 #include "roll-private.h"
 
+#define LANES 32
+
 static int by_centre(gconstpointer a, gconstpointer b)
 {
     FabPatch first = *(const FabPatch *)a, second = *(const FabPatch *)b;
@@ -30,13 +32,13 @@ static double missed_length(const FabRoll *roll, double x)
     return length;
 }
 
-/* Gaps begin and end across the roll only where strips do. */
+/* Most gaps begin and end across the roll where strips do. The rest are taken lane by lane. */
 static double missed_area(const FabRoll *roll)
 {
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(double));
     FAB_EACH (FabPatch, strip, roll->strips) {
-        double sides[] = {strip->x, strip->x + strip->width};
-        g_array_append_vals(edges, sides, 2);
+        for (int i = 0; i <= LANES; i++)
+            g_array_append_vals(edges, &(double){strip->x + strip->width * i / LANES}, 1);
     }
     g_array_sort(edges, by_value);
     double area = 0;
@@ -57,6 +59,8 @@ FabAssessment fab_roll_assess(FabRoll *roll, double unit, double limit)
     g_array_sort(roll->defects, by_centre);
     g_array_sort(roll->gaps, fab_patch_order);
     g_array_sort(roll->notices, by_value);
+    g_array_sort(roll->settings, by_value);
+    g_array_sort(roll->gauges, fab_patch_order);
 
     FabAssessment result = {
         .unit = unit, .limit = limit, .exact = TRUE, .per_100_m2 = NAN, .per_100_yd2 = NAN};
@@ -66,9 +70,9 @@ FabAssessment fab_roll_assess(FabRoll *roll, double unit, double limit)
 
     g_autoptr(FabScorecard) card = fab_scorecard_new(unit);
     FAB_EACH (FabRollDefect, defect, roll->defects) {
-        defect->kind = fab_kind_of(defect->patch, defect->hole, roll->scaled);
-        defect->points = roll->scaled ? fab_points_of(defect->patch, defect->hole, unit) : 0;
-        fab_scorecard_add(card, defect->patch, defect->hole);
+        defect->kind = fab_kind_of(defect->patch, defect->nature, roll->scaled);
+        defect->points = roll->scaled ? fab_points_of(defect->patch, defect->nature, unit) : 0;
+        fab_scorecard_add(card, defect->patch, defect->nature);
     }
     gint64 points = fab_scorecard_total(card);
     FAB_EACH (FabRollGap, gap, roll->gaps) {

@@ -9,6 +9,8 @@
 #define FULL_WIDTH 0.8
 /* Pixels between two frames' cloth that are put down to rounding to whole blocks. */
 #define SLACK 8
+#define CREEPING 4 /* pixels a frame, from which a line can stop at once */
+#define STUCK 32   /* pixels of travel that no encoder is too coarse for */
 
 typedef struct {
     double shift[2];
@@ -154,11 +156,30 @@ static gboolean find_direction(FabCourse *course, Step step)
     return TRUE;
 }
 
+/* While the encoder stands, the pictures must show that the cloth does too. */
+static Step standing_step(FabCourse *course, const FabTrackerFrame *frame)
+{
+    const gboolean watched = course->odometer != NULL;
+    const Step seen = picture_step(course, frame);
+
+    if (watched)
+        course->unrecorded += course->sense * seen.shift[course->along];
+    if (fabs(course->unrecorded) < STUCK)
+        return forwards(course, 0, TRUE);
+    const Step step = forwards(course, course->unrecorded, FALSE);
+    note_shortfall(course, FAB_ENCODER_STUCK);
+    course->unrecorded = 0;
+    return step;
+}
+
 /* With an encoder, the pictures still tell which way the cloth moves, unless that was set. */
 static Step area_step(FabCourse *course, const FabTrackerFrame *frame)
 {
     double by_encoder = encoder_step(course, frame);
+    if (course->settled && by_encoder == 0)
+        return standing_step(course, frame);
     if (course->settled && !isnan(by_encoder)) {
+        course->unrecorded = 0;
         fab_course_clear(course);
         return forwards(course, by_encoder, TRUE);
     }
@@ -178,9 +199,10 @@ static void note_missed(FabCourse *course, gint64 missed)
 }
 
 /* Returns whether the frame has the roll's usual width. */
-static gboolean weigh_width(FabCourse *course, FabBox cloth, Step step)
+static gboolean weigh_width(FabCourse *course, const FabFindings *findings, Step step)
 {
-    FabRect box = rect_of(cloth, (double[]){0, 0});
+    const float *edges = findings->condition.gauge.edges;
+    FabRect box = rect_of(findings->cloth, (double[]){0, 0});
     FabRect *mean = &course->mean_box;
     int along = course->along, across = !along;
     gboolean full =
@@ -188,8 +210,13 @@ static gboolean weigh_width(FabCourse *course, FabBox cloth, Step step)
 
     double weight =
         course->placed ? MIN(fabs(step.shift[along]), course->size[along]) : course->size[along];
+    if (course->placed && findings->condition.doubt_count > 0)
+        return full;
     course->weight += weight;
-    for (int axis = 0; axis < 2; axis++) {
+    for (gsize axis = 0; axis < 2; axis++) {
+        /* The box is around a wavy edge, and in whole blocks. */
+        box.low[axis] = edges[2 * axis] > 0 ? edges[2 * axis] : box.low[axis];
+        box.high[axis] = edges[2 * axis + 1] > 0 ? edges[2 * axis + 1] : box.high[axis];
         mean->low[axis] += (box.low[axis] - mean->low[axis]) * weight / course->weight;
         mean->high[axis] += (box.high[axis] - mean->high[axis]) * weight / course->weight;
     }
@@ -262,14 +289,29 @@ static Step first_step(FabCourse *course, const FabTrackerFrame *frame)
     return (Step){.exact = !course->reason};
 }
 
+/* A compressed picture of a line that has stopped may come again, too. */
+static gboolean is_frozen(FabCourse *course, const FabTrackerFrame *frame)
+{
+    const int ago = fab_frame_prints_add(&course->prints, frame->image, frame->findings->cloth);
+    const double by_encoder = encoder_step(course, frame);
+
+    if (ago == 0 || course->settings.line_scan)
+        return ago > 0;
+    return fabs(isnan(by_encoder) ? course->carried : by_encoder) > CREEPING;
+}
+
 FabCourseResult fab_course_advance(FabCourse *course, const FabTrackerFrame *frame)
 {
     const FabFindings *findings = frame->findings;
     FabStretch last_gap = course->gap;
     course->gap = course->revised = (FabStretch){0};
     note_missed(course, frame->missed);
-    if (findings->verdict != FAB_VERDICT_INSPECTED) {
-        note_shortfall(course, fab_verdict_name(findings->verdict));
+    course->fault = findings->verdict != FAB_VERDICT_INSPECTED ? fab_verdict_name(findings->verdict)
+                    : is_frozen(course, frame)                 ? "frozen"
+                                                               : NULL;
+    course->faults = course->fault ? course->faults + 1 : 0;
+    if (course->fault) {
+        note_shortfall(course, course->fault);
         course->skipped++;
         return FAB_COURSE_SKIPPED;
     }
@@ -284,7 +326,7 @@ FabCourseResult fab_course_advance(FabCourse *course, const FabTrackerFrame *fra
     move_by(course, step);
     course->view = fab_course_place(course, findings->cloth);
 
-    if (weigh_width(course, findings->cloth, step) || !step.exact)
+    if (weigh_width(course, findings, step) || !step.exact)
         account(course, step.exact);
     else
         note_shortfall(course, "partial");

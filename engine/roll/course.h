@@ -6,6 +6,7 @@
 
 #include "engine/travel/odometer.h"
 #include "grade.h"
+#include "prints.h"
 #include "tracker.h"
 
 typedef struct {
@@ -35,9 +36,14 @@ typedef struct {
      * the axis that moved the frame which followed the gap. */
     FabStretch revised;
     double slip;
+    /* Why the last frame was skipped, and how many in a row have been. */
+    const char *fault;
+    gint64 faults;
 
     /*< private >*/
     FabOdometer *odometer;
+    FabFramePrints prints;
+    double unrecorded; /* travel that the pictures show since the encoder last moved */
     gboolean placed, guessed;
     double weight;      /* of mean_box */
     double measured[2]; /* net travel by the pictures */
@@ -52,6 +58,8 @@ typedef struct {
 
 void fab_course_init(FabCourse *course, int width, int height, const FabTrackerSettings *settings);
 void fab_course_clear(FabCourse *course);
+
+#define FAB_ENCODER_STUCK "encoder-stuck"
 
 typedef enum {
     FAB_COURSE_PLACED,

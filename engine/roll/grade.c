@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define LINE_ASPECT 3
+#define RUNNING_MM 230
 #define LARGEST_SPOT_MM 25
 #define LARGEST_SPOT_PIXELS 100
 /* So that 750 pixels of 0.1 mm are 75 mm, and no more. */
@@ -26,10 +27,24 @@ FabPatch fab_patch_stretch(FabPatch patch, double stretch)
     return patch;
 }
 
-const char *fab_kind_of(FabPatch patch, gboolean hole, gboolean scaled)
+static const char *const kinds[] = {[FAB_NATURE_HOLE] = "hole",
+                                    [FAB_NATURE_SEAM] = "seam",
+                                    [FAB_NATURE_FREE_SEAM] = "seam",
+                                    [FAB_NATURE_LINT] = "lint",
+                                    [FAB_NATURE_NARROW] = "narrow"};
+
+FabNature fab_nature_of_kind(const char *kind)
 {
-    if (hole)
-        return "hole";
+    for (FabNature nature = FAB_NATURE_HOLE; nature < G_N_ELEMENTS(kinds); nature++)
+        if (g_strcmp0(kind, kinds[nature]) == 0)
+            return nature;
+    return FAB_NATURE_MARK;
+}
+
+const char *fab_kind_of(FabPatch patch, FabNature nature, gboolean scaled)
+{
+    if (nature != FAB_NATURE_MARK)
+        return kinds[nature];
     if (patch.length >= LINE_ASPECT * patch.width)
         return "warp";
     if (patch.width >= LINE_ASPECT * patch.length)
@@ -38,12 +53,16 @@ const char *fab_kind_of(FabPatch patch, gboolean hole, gboolean scaled)
     return MAX(patch.width, patch.length) > largest ? "area" : "spot";
 }
 
-static int points_by_size(FabPatch patch, gboolean hole)
+static int points_by_size(FabPatch patch, FabNature nature)
 {
     double size = MAX(patch.width, patch.length) - ROUNDING_MM;
-    if (hole)
+    if (nature == FAB_NATURE_LINT || nature == FAB_NATURE_FREE_SEAM)
+        return 0;
+    if (nature == FAB_NATURE_NARROW)
+        return FAB_MOST_POINTS;
+    if (nature == FAB_NATURE_HOLE)
         return size <= 25 ? 2 : 4;
-    return 1 + (size > 75) + (size > 150) + (size > 230);
+    return 1 + (size > 75) + (size > 150) + (size > RUNNING_MM);
 }
 
 static gint64 count_crossed(FabPatch patch, double unit, gint64 *first)
@@ -52,19 +71,23 @@ static gint64 count_crossed(FabPatch patch, double unit, gint64 *first)
     return MAX((gint64)ceil((patch.y + patch.length - ROUNDING_MM) / unit) - *first, 0);
 }
 
-/* The units that a defect counts in: all that it crosses if it runs, else that of its centre. */
-static gint64 count_units(FabPatch patch, double unit, gint64 *first)
+/* The units that a defect counts in: those in which it runs, or else that of its centre. */
+static gint64 count_units(FabPatch patch, FabNature nature, double unit, gint64 *first)
 {
-    if (patch.length > unit + ROUNDING_MM)
-        return count_crossed(patch, unit, first);
+    const double end = nature == FAB_NATURE_NARROW ? 0 : RUNNING_MM;
+    const FabPatch core = {.y = patch.y + end, .length = patch.length - 2 * end};
+    const gint64 count = patch.length > end ? count_crossed(core, unit, first) : 0;
+
+    if (count > 0)
+        return count;
     *first = (gint64)floor((patch.y + patch.length / 2) / unit);
     return 1;
 }
 
-gint64 fab_points_of(FabPatch patch, gboolean hole, double unit)
+gint64 fab_points_of(FabPatch patch, FabNature nature, double unit)
 {
     gint64 first;
-    return points_by_size(patch, hole) * count_units(patch, unit, &first);
+    return points_by_size(patch, nature) * count_units(patch, nature, unit, &first);
 }
 
 FabScorecard *fab_scorecard_new(double unit)
@@ -86,11 +109,11 @@ static void add_points(FabScorecard *card, gint64 first, gint64 count, int point
     g_array_append_vals(card->steps, steps, 2);
 }
 
-void fab_scorecard_add(FabScorecard *card, FabPatch patch, gboolean hole)
+void fab_scorecard_add(FabScorecard *card, FabPatch patch, FabNature nature)
 {
     gint64 first;
-    gint64 count = count_units(patch, card->unit, &first);
-    add_points(card, first, count, points_by_size(patch, hole));
+    gint64 count = count_units(patch, nature, card->unit, &first);
+    add_points(card, first, count, points_by_size(patch, nature));
 }
 
 void fab_scorecard_add_unseen(FabScorecard *card, FabPatch patch)

@@ -12,18 +12,19 @@
  * What is round keeps its size. */
 FabPatch fab_patch_stretch(FabPatch patch, double stretch);
 
-/* "spot", "warp", "weft", "area" or "hole". The patch is in mm if `scaled`, else in pixels. */
-const char *fab_kind_of(FabPatch patch, gboolean hole, gboolean scaled);
+/* Its name in logs and reports. The patch is in mm if `scaled`, else in pixels. */
+const char *fab_kind_of(FabPatch patch, FabNature nature, gboolean scaled);
+FabNature fab_nature_of_kind(const char *kind);
 
-/* What one defect is worth, in millimetres. One longer than `unit`, the metre or the yard, is a
- * running defect and has 4 points for each that it crosses. */
-gint64 fab_points_of(FabPatch patch, gboolean hole, double unit);
+/* What one defect is worth, in millimetres. A long one has 4 points for each `unit`, the metre or
+ * the yard, in which it is over 230 mm; and narrow cloth for each that it reaches into. */
+gint64 fab_points_of(FabPatch patch, FabNature nature, double unit);
 
 /* Adds up a roll's points, with at most 4 in any unit of length. */
 typedef struct FabScorecard FabScorecard;
 FabScorecard *fab_scorecard_new(double unit);
 void fab_scorecard_free(FabScorecard *card);
-void fab_scorecard_add(FabScorecard *card, FabPatch patch, gboolean hole);
+void fab_scorecard_add(FabScorecard *card, FabPatch patch, FabNature nature);
 /* The worst that a stretch could hide: 4 points in each unit that it touches. */
 void fab_scorecard_add_unseen(FabScorecard *card, FabPatch patch);
 gint64 fab_scorecard_total(FabScorecard *card);

@@ -39,7 +39,8 @@ static void absorb(FabRollDefect *whole, FabRollDefect *piece, double tolerance)
         whole->picture = g_steal_pointer(&piece->picture);
     }
     whole->score = MAX(whole->score, piece->score);
-    whole->hole |= piece->hole;
+    if (whole->nature == FAB_NATURE_MARK || whole->nature == FAB_NATURE_LINT)
+        whole->nature = piece->nature == FAB_NATURE_LINT ? FAB_NATURE_MARK : piece->nature;
     whole->alarms |= piece->alarms;
 }
 

@@ -111,7 +111,8 @@ static gboolean add_defect(FabPart *part, const json_t *record)
     FabRollDefect *defect = find_defect(part, id);
     defect->patch = patch;
     defect->score = score;
-    defect->hole = g_strcmp0(fab_record_text(record, "kind"), "hole") == 0;
+    defect->nature = flag(record, "free") ? FAB_NATURE_FREE_SEAM
+                                          : fab_nature_of_kind(fab_record_text(record, "kind"));
     set_picture(part, defect, fab_record_text(record, "picture"));
     for (int i = 0; FAB_ALARM_NAMES[i]; i++)
         if (g_strcmp0(fab_record_text(record, "alarm"), FAB_ALARM_NAMES[i]) == 0)
@@ -137,10 +138,54 @@ static void add_gap(FabPart *part, FabPatch patch, gboolean exact, const char *r
     part->used->items += part->roll->gaps->len;
 }
 
+/* With no edges, it has no width: it is of the whole roll's. */
+static FabPatch stretch_in(const json_t *record)
+{
+    const double left = number(record, "left"), from = number(record, "from");
+    const double length = number(record, "to") - from;
+
+    return isnan(left) ? (FabPatch){0, from, 0, length}
+                       : (FabPatch){left, from, number(record, "right") - left, length};
+}
+
+static gboolean add_narrow(FabPart *part, const json_t *record)
+{
+    const FabPatch patch = stretch_in(record);
+    GArray *defects = part->roll->defects;
+    FabPatch *last =
+        part->narrow ? &g_array_index(defects, FabRollDefect, part->narrow - 1).patch : NULL;
+
+    if (!is_whole(patch))
+        return FALSE;
+    if (last && patch.y <= last->y + last->length && patch.y + patch.length >= last->y) {
+        *last = fab_patch_union(*last, patch);
+        return TRUE;
+    }
+    g_array_append_vals(defects, &(FabRollDefect){patch, 1, FAB_NATURE_NARROW}, 1);
+    part->narrow = defects->len;
+    part->used->items++;
+    return TRUE;
+}
+
+static gboolean add_gauge(FabPart *part, const json_t *record)
+{
+    const double width = number(record, "width");
+    const FabRollGauge gauge = {
+        {0, number(record, "at"), width},
+        number(record, "least_width") / width,
+        {number(record, "left"), number(record, "centre"), number(record, "right")},
+        number(record, "across"),
+        number(record, "tolerance"),
+        flag(record, "lamp_known")};
+
+    if (!isnan(gauge.patch.y) && part->roll->gauges->len < FAB_MAX_ROLL_ITEMS)
+        g_array_append_val(part->roll->gauges, gauge);
+    return TRUE;
+}
+
 static gboolean add_uninspected(FabPart *part, const json_t *record)
 {
-    FabPatch patch = {.y = number(record, "from")};
-    patch.length = number(record, "to") - patch.y;
+    const FabPatch patch = stretch_in(record);
     const char *reason = fab_record_text(record, "reason");
     if (!reason || !is_whole(patch))
         return FALSE;
@@ -200,8 +245,14 @@ gboolean fab_part_add(FabPart *part, const char *type, const json_t *record)
     static const struct {
         const char *type;
         gboolean (*add)(FabPart *part, const json_t *record);
-    } readers[] = {{"travel", add_frame},  {"defect", add_defect},           {"alarm", add_defect},
-                   {"joined", add_joined}, {"uninspected", add_uninspected}, {"roll-end", add_end}};
+    } readers[] = {{"travel", add_frame},
+                   {"defect", add_defect},
+                   {"alarm", add_defect},
+                   {"joined", add_joined},
+                   {"uninspected", add_uninspected},
+                   {"roll-end", add_end},
+                   {"narrow", add_narrow},
+                   {"gauge", add_gauge}};
 
     double line = number(record, "n");
     if (part->roll->finished || !(line >= part->next_line))
@@ -214,11 +265,25 @@ gboolean fab_part_add(FabPart *part, const char *type, const json_t *record)
     return TRUE;
 }
 
-void fab_part_add_notice(FabPart *part, const char *text)
+void fab_part_add_notice(FabPart *part, const json_t *record)
 {
-    FabRollNotice notice = {part->position, g_strdup(text)};
+    FabRollNotice notice = {part->position, g_strdup(fab_record_text(record, "notice")),
+                            g_strdup(fab_record_text(record, "detail"))};
     g_array_append_val(part->roll->notices, notice);
     part->used->items++;
+}
+
+void fab_part_add_settings(FabPart *part, const json_t *record)
+{
+    const json_t *values = json_object_get(record, "settings");
+
+    if (!json_is_object(values))
+        return;
+    GString *json = g_string_new(NULL);
+    fab_json_append(json, values, 0);
+    part->used->items += 1 + (gint64)(json->len / sizeof(FabRollDefect));
+    FabRollSettings settings = {part->position, g_string_free(json, FALSE)};
+    g_array_append_val(part->roll->settings, settings);
 }
 
 static void mark_cut(FabPart *part)
@@ -239,6 +304,7 @@ static FabPatch stretch_patch(FabPatch patch, gconstpointer stretch)
 void fab_part_close(FabPart *part)
 {
     fab_roll_sweep(part->roll);
+    part->roll->finished &= !part->input_cut;
     if (!part->roll->finished)
         mark_cut(part);
     fab_roll_move(part->roll, stretch_patch, &part->stretch);

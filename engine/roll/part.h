@@ -13,9 +13,11 @@ typedef struct {
     gboolean line_scan, continues;
     double mm_across, mm_along; /* 0 without a scale */
     gboolean camera_lost;       /* after it */
+    gboolean input_cut;         /* its input ended too soon */
 
     /*< private >*/
     GHashTable *by_id; /* a defect's place in the roll's array, plus one */
+    guint narrow;      /* likewise, of the last narrow stretch */
     double next_line;
     gboolean damaged;         /* since the last travel line */
     double position, stretch; /* in that line */
@@ -28,7 +30,8 @@ void fab_part_free(FabPart *part);
 
 /* Any other record of the tracker's. FALSE if it cannot be from this part. */
 gboolean fab_part_add(FabPart *part, const char *type, const json_t *record);
-void fab_part_add_notice(FabPart *part, const char *text);
+void fab_part_add_notice(FabPart *part, const json_t *record);
+void fab_part_add_settings(FabPart *part, const json_t *record);
 
 /* Call once, after the last record. */
 void fab_part_close(FabPart *part);

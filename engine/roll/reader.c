@@ -94,7 +94,11 @@ static gboolean read_record(Reader *reader, const json_t *record, GError **error
     } else if (part && g_str_equal(type, "source-lost")) {
         part->camera_lost = TRUE;
     } else if (part && g_str_equal(type, "notice") && fab_record_text(record, "detail")) {
-        fab_part_add_notice(part, fab_record_text(record, "detail"));
+        fab_part_add_notice(part, record);
+    } else if (part && g_str_equal(type, "settings")) {
+        fab_part_add_settings(part, record);
+    } else if (part && g_str_equal(type, "input-cut")) {
+        part->input_cut = TRUE;
     }
     if (reader->used.items > FAB_MAX_ROLL_ITEMS)
         return fail(reader, FAB_ERROR_LIMIT,
@@ -253,6 +257,8 @@ FabRoll *fab_roll_read(FILE *log, const char *label, const FabReadSettings *sett
     FabRoll *roll = join_parts(&reader);
     add_notes(&reader, roll);
     FAB_EACH (FabRollGap, gap, roll->gaps) {
+        if (gap->patch.width > 0)
+            continue;
         gap->patch.x = roll->extent.x;
         gap->patch.width = roll->extent.width;
     }

@@ -28,7 +28,7 @@ void fab_roll_move(FabRoll *roll, FabMoveFunc move, gconstpointer data);
 /* Removes the defects whose score was set to NAN. The order of the rest changes. */
 void fab_roll_sweep(FabRoll *roll);
 
-/* Moves the defects, gaps, notices, notes and marks of `other` to the end of `roll`'s. */
+/* Moves all but the strips of `other` to the end of `roll`'s. */
 void fab_roll_take(FabRoll *roll, FabRoll *other);
 
 FabPatch fab_patch_union(FabPatch a, FabPatch b);

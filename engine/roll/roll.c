@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define OPEN_GAPS 16 /* the latest, which a new one may carry on */
+
 static void clear_defect(gpointer defect)
 {
     g_free(((FabRollDefect *)defect)->picture);
@@ -14,7 +16,13 @@ static void clear_gap(gpointer gap)
 
 static void clear_notice(gpointer notice)
 {
+    g_free(((FabRollNotice *)notice)->code);
     g_free(((FabRollNotice *)notice)->text);
+}
+
+static void clear_settings(gpointer settings)
+{
+    g_free(((FabRollSettings *)settings)->json);
 }
 
 static GArray *new_array(guint item_size, GDestroyNotify clear)
@@ -32,6 +40,8 @@ FabRoll *fab_roll_new(void)
         .defects = new_array(sizeof(FabRollDefect), clear_defect),
         .gaps = new_array(sizeof(FabRollGap), clear_gap),
         .notices = new_array(sizeof(FabRollNotice), clear_notice),
+        .gauges = new_array(sizeof(FabRollGauge), NULL),
+        .settings = new_array(sizeof(FabRollSettings), clear_settings),
         .notes = g_ptr_array_new_with_free_func(g_free),
         .marks = new_array(sizeof(FabMark), NULL),
     };
@@ -46,6 +56,8 @@ void fab_roll_free(FabRoll *roll)
     g_array_unref(roll->defects);
     g_array_unref(roll->gaps);
     g_array_unref(roll->notices);
+    g_array_unref(roll->gauges);
+    g_array_unref(roll->settings);
     g_ptr_array_unref(roll->notes);
     g_array_unref(roll->marks);
     g_free(roll);
@@ -62,14 +74,16 @@ void fab_roll_note(FabRoll *roll, const char *format, ...)
 
 void fab_roll_add_gap(FabRoll *roll, FabPatch patch, gboolean exact, const char *reason)
 {
-    /* Frames that share no cloth give a gap each, which people want to see as one. */
-    FabRollGap *last =
-        roll->gaps->len ? &g_array_index(roll->gaps, FabRollGap, roll->gaps->len - 1) : NULL;
-    if (last && last->exact == exact && g_str_equal(last->reason, reason) &&
-        patch.y >= last->patch.y && patch.y <= last->patch.y + last->patch.length) {
+    /* Each frame gives gaps of its own, which people want to see as one for each cause and lane. */
+    for (guint i = roll->gaps->len; i-- > 0 && i + OPEN_GAPS >= roll->gaps->len;) {
+        FabRollGap *open = &g_array_index(roll->gaps, FabRollGap, i);
+        const FabPatch was = open->patch;
+        if (open->exact != exact || !g_str_equal(open->reason, reason) || patch.y < was.y ||
+            patch.y > was.y + was.length || patch.x > was.x + was.width ||
+            was.x > patch.x + patch.width)
+            continue;
         /* A second estimate of one gap replaces the first. */
-        gboolean again = !exact && patch.y == last->patch.y;
-        last->patch = again ? patch : fab_patch_union(last->patch, patch);
+        open->patch = !exact && patch.y == was.y ? patch : fab_patch_union(was, patch);
         return;
     }
     FabRollGap gap = {patch, exact, g_strdup(reason)};
@@ -87,6 +101,12 @@ void fab_roll_move(FabRoll *roll, FabMoveFunc move, gconstpointer data)
         gap->patch = move(gap->patch, data);
     FAB_EACH (FabRollNotice, notice, roll->notices)
         notice->y = move((FabPatch){.y = notice->y}, data).y;
+    FAB_EACH (FabRollGauge, gauge, roll->gauges) {
+        const FabPatch place = move((FabPatch){gauge->patch.x, gauge->patch.y, 1}, data);
+        gauge->patch = (FabPatch){place.x, place.y, gauge->patch.width * place.width};
+    }
+    FAB_EACH (FabRollSettings, settings, roll->settings)
+        settings->y = move((FabPatch){.y = settings->y}, data).y;
     FAB_EACH (FabMark, mark, roll->marks)
         mark->y = move((FabPatch){.y = mark->y}, data).y;
 }
@@ -110,6 +130,8 @@ void fab_roll_take(FabRoll *roll, FabRoll *other)
     take_items(roll->defects, other->defects);
     take_items(roll->gaps, other->gaps);
     take_items(roll->notices, other->notices);
+    take_items(roll->gauges, other->gauges);
+    take_items(roll->settings, other->settings);
     take_items(roll->marks, other->marks);
     while (other->notes->len > 0)
         g_ptr_array_add(roll->notes, g_ptr_array_steal_index(other->notes, 0));

@@ -16,16 +16,27 @@ G_BEGIN_DECLS
 #define FAB_MM_PER_METRE 1000.0
 #define FAB_MM_PER_YARD 914.4
 #define FAB_DEFAULT_LIMIT 40 /* points per 100 square yards */
+#define FAB_HIGHEST_LIMIT 1e9
 
 /* A piece of the roll: x runs across it and y along it. */
 typedef struct {
     double x, y, width, length;
 } FabPatch;
 
+/* What a defect is, where its box does not tell. */
+typedef enum {
+    FAB_NATURE_MARK,
+    FAB_NATURE_HOLE,
+    FAB_NATURE_SEAM,
+    FAB_NATURE_FREE_SEAM, /* which costs no points */
+    FAB_NATURE_LINT,      /* in one of several views of its place, and so not on the cloth */
+    FAB_NATURE_NARROW,    /* the strip that is lacking, where the cloth is under its least width */
+} FabNature;
+
 typedef struct {
     FabPatch patch;
     double score;
-    gboolean hole;
+    FabNature nature;
     guint alarms;  /* bit i: the alarm named FAB_ALARM_NAMES[i] */
     char *picture; /* a JPEG in Base64, or NULL */
 
@@ -36,7 +47,7 @@ typedef struct {
 
 #define FAB_ALARM_NAMES ((const char *const[]){"severe", "running", "repeating", NULL})
 
-/* Cloth that was not inspected. */
+/* Cloth that was not inspected, or cannot be vouched for. */
 typedef struct {
     FabPatch patch;
     gboolean exact; /* FALSE: its length is an estimate, or 0 where there is none */
@@ -45,8 +56,24 @@ typedef struct {
 
 typedef struct {
     double y;
-    char *text;
+    char *code, *text;
 } FabRollNotice;
+
+/* Width and shade at one place along the roll. */
+typedef struct {
+    FabPatch patch;     /* its x is the camera's, and its width the cloth's, or NAN */
+    double least_width; /* as a share of that, or NAN */
+    /* In delta E: each third from the article's shade, negative where darker; the most that two
+     * thirds differ by; and the tolerance for both. */
+    double shades[3], across, tolerance;
+    gboolean lamp_known;
+} FabRollGauge;
+
+/* The settings that were not at their defaults, from `y` on. */
+typedef struct {
+    double y;
+    char *json;
+} FabRollSettings;
 
 /* Lengths are in millimetres if `scaled`, else in pixels. */
 typedef struct {
@@ -58,6 +85,8 @@ typedef struct {
     GArray *defects;  /* of FabRollDefect */
     GArray *gaps;     /* of FabRollGap */
     GArray *notices;  /* of FabRollNotice */
+    GArray *gauges;   /* of FabRollGauge */
+    GArray *settings; /* of FabRollSettings */
     GPtrArray *notes; /* sentences on what the reader of a report must know */
 
     /*< private >*/

@@ -5,6 +5,7 @@
 #include "../base/json.h"
 #include "alarms.h"
 #include "snapshot.h"
+#include "watch.h"
 
 /* A defect in view is logged again when it has grown by this many pixels, or its score this much.
  */
@@ -14,6 +15,10 @@
 #define LOGGED_STRETCH 1.00001
 /* A frame full of defects must not flood the log with pictures. */
 #define MOST_PICTURES 32
+#define GAUGE_STEP 250 /* millimetres, or pixels without a scale */
+/* Frames in a row that cannot be judged before the alarm; and without a cause before its next. */
+#define FAULTY_FRAMES 3
+#define QUIET_FRAMES 16
 
 /* A roll is logged in parts. Another begins when the frame's size or the scale changes. */
 struct FabTracker {
@@ -27,14 +32,21 @@ struct FabTracker {
 
     FabCourse course;
     FabTracks tracks;
-    double logged_position;
+    FabTrackerSettings settings; /* the last frame's */
+    FabWatch watch;
+    GHashTable *causes; /* the frame in which each was last seen */
+    guint frames;
+    double logged_position, gauged_position;
     int pictures_left;
 };
 
 FabTracker *fab_tracker_new(const char *roll, FabRecordFunc record, gpointer data)
 {
     FabTracker *tracker = g_new(FabTracker, 1);
-    *tracker = (FabTracker){.record = record, .data = data, .text = g_string_new(NULL)};
+    *tracker = (FabTracker){.record = record,
+                            .data = data,
+                            .text = g_string_new(NULL),
+                            .causes = g_hash_table_new(g_str_hash, g_str_equal)};
     if (roll && *roll) {
         g_autofree char *valid = g_utf8_make_valid(roll, -1);
         tracker->roll =
@@ -56,6 +68,7 @@ void fab_tracker_free(FabTracker *tracker)
 {
     clear_part(tracker);
     g_string_free(tracker->text, TRUE);
+    g_hash_table_unref(tracker->causes);
     g_free(tracker->roll);
     g_free(tracker);
 }
@@ -74,28 +87,39 @@ static void send_line(FabTracker *tracker, FabRecordKind kind)
     tracker->record(kind, tracker->text->str, tracker->data);
 }
 
-static void add_defect_fields(FabTracker *tracker, const FabTrack *track)
+/* Returns it in millimetres, if there is a scale. */
+static FabPatch add_box(FabTracker *tracker, FabPatch pixels)
 {
     json_t *line = tracker->line;
-    gboolean scaled = tracker->course.settings.mm_per_pixel > 0;
-    FabPatch pixels = fab_track_patch(track, &tracker->course);
     FabPatch patch = fab_course_scale(
         &tracker->course, fab_patch_stretch(pixels, fab_course_stretch(&tracker->course)));
-    fab_json_set(line, "id", track->id, 0);
-    fab_json_set_text(line, "kind", fab_kind_of(patch, track->hole, scaled));
-    fab_json_set(line, "score", track->score, 2);
-    fab_json_set(line, "sightings", track->sightings, 0);
     fab_json_set(line, "x", pixels.x, 0);
     fab_json_set(line, "y", pixels.y, 0);
     fab_json_set(line, "width", pixels.width, 0);
     fab_json_set(line, "length", pixels.length, 0);
-    if (!scaled)
-        return;
-    fab_json_set(line, "x_mm", patch.x + patch.width / 2, 1);
-    fab_json_set(line, "y_mm", patch.y + patch.length / 2, 1);
-    fab_json_set(line, "width_mm", patch.width, 1);
-    fab_json_set(line, "length_mm", patch.length, 1);
-    fab_json_set(line, "points", fab_points_of(patch, track->hole, FAB_MM_PER_METRE), 0);
+    if (tracker->course.settings.mm_per_pixel > 0) {
+        fab_json_set(line, "x_mm", patch.x + patch.width / 2, 1);
+        fab_json_set(line, "y_mm", patch.y + patch.length / 2, 1);
+        fab_json_set(line, "width_mm", patch.width, 1);
+        fab_json_set(line, "length_mm", patch.length, 1);
+    }
+    return patch;
+}
+
+static void add_defect_fields(FabTracker *tracker, const FabTrack *track)
+{
+    json_t *line = tracker->line;
+    gboolean scaled = tracker->course.settings.mm_per_pixel > 0;
+    FabNature nature = fab_track_nature(track, &tracker->course, &tracker->settings);
+    fab_json_set(line, "id", track->id, 0);
+    FabPatch patch = add_box(tracker, fab_track_patch(track, &tracker->course));
+    fab_json_set_text(line, "kind", fab_kind_of(patch, nature, scaled));
+    fab_json_set(line, "score", track->score, 2);
+    fab_json_set(line, "sightings", track->sightings, 0);
+    if (nature == FAB_NATURE_FREE_SEAM)
+        fab_json_set_flag(line, "free", TRUE);
+    if (scaled)
+        fab_json_set(line, "points", fab_points_of(patch, nature, FAB_MM_PER_METRE), 0);
 }
 
 static void log_track(FabTracker *tracker, FabTrack *track, const FabImage *image)
@@ -169,6 +193,74 @@ static void log_gap(FabTracker *tracker, const FabStretch *gap)
     send_line(tracker, FAB_RECORD_PLAIN);
 }
 
+/* Once for as long as the cause lasts, and again in the next roll. */
+static void raise_place_alarm(FabTracker *tracker, FabPlace place)
+{
+    const guint last = GPOINTER_TO_UINT(g_hash_table_lookup(tracker->causes, place.cause));
+
+    g_hash_table_insert(tracker->causes, (char *)place.cause, GUINT_TO_POINTER(tracker->frames));
+    if (last > 0 && tracker->frames - last <= QUIET_FRAMES)
+        return;
+    json_t *line = begin_line(tracker, "place-alarm");
+    fab_json_set_text(line, "alarm",
+                      g_str_equal(place.cause, FAB_NARROW) ? FAB_NARROW : "not-vouched");
+    fab_json_set_text(line, "reason", place.cause);
+    add_box(tracker, place.patch);
+    send_line(tracker, FAB_RECORD_ALARM);
+}
+
+/* Of a fault that leaves nothing to place: it lies just past the last view. */
+static void raise_fault_alarm(FabTracker *tracker, const char *cause)
+{
+    const FabCourse *course = &tracker->course;
+    FabPatch view = fab_course_patch(course, course->view, course->origin);
+
+    raise_place_alarm(tracker, (FabPlace){{view.x, view.y + view.length, view.width}, cause});
+}
+
+static void log_places(FabTracker *tracker)
+{
+    for (int i = 0; i < tracker->watch.count; i++) {
+        const FabPlace place = tracker->watch.places[i];
+        const gboolean narrow = g_str_equal(place.cause, FAB_NARROW);
+        raise_place_alarm(tracker, place);
+        json_t *line = begin_line(tracker, narrow ? FAB_NARROW : "uninspected");
+        fab_json_set(line, "from", place.patch.y, 0);
+        fab_json_set(line, "to", place.patch.y + place.patch.length, 0);
+        fab_json_set(line, "left", place.patch.x, 0);
+        fab_json_set(line, "right", place.patch.x + place.patch.width, 0);
+        if (!narrow) {
+            fab_json_set_text(line, "reason", place.cause);
+            fab_json_set_flag(line, "exact", TRUE);
+        }
+        send_line(tracker, FAB_RECORD_PLAIN);
+    }
+}
+
+static void log_gauge(FabTracker *tracker)
+{
+    static const char *const thirds[] = {"left", "centre", "right"};
+    const FabWatch *watch = &tracker->watch;
+    const FabCourse *course = &tracker->course;
+    const FabPatch view = fab_course_patch(course, course->view, course->origin);
+    const double at = view.y + view.length / 2;
+
+    if (!watch->measured ||
+        fab_course_scale(course, (FabPatch){.y = at - tracker->gauged_position}).y < GAUGE_STEP)
+        return;
+    tracker->gauged_position = at;
+    json_t *line = begin_line(tracker, "gauge");
+    fab_json_set(line, "at", at, 0);
+    fab_json_set(line, "width", watch->width, 1);
+    fab_json_set(line, "least_width", watch->least_width, 1);
+    for (int i = 0; i < 3; i++)
+        fab_json_set(line, thirds[i], watch->shades[i], 1);
+    fab_json_set(line, "across", watch->across, 1);
+    fab_json_set(line, "tolerance", tracker->settings.shade_tolerance, 1);
+    fab_json_set_flag(line, "lamp_known", watch->lamp_known);
+    send_line(tracker, FAB_RECORD_PLAIN);
+}
+
 static double position_of(const FabCourse *course)
 {
     return course->sense * course->origin[course->along];
@@ -202,7 +294,8 @@ static void begin_part(FabTracker *tracker, const FabImage *image,
 {
     fab_course_init(&tracker->course, image->width, image->height, settings);
     fab_tracks_init(&tracker->tracks);
-    tracker->logged_position = -INFINITY;
+    tracker->watch = (FabWatch){0};
+    tracker->logged_position = tracker->gauged_position = -INFINITY;
 
     FabPatch pixel = fab_course_scale(&tracker->course, (FabPatch){.width = 1, .length = 1});
     gboolean scaled = settings->mm_per_pixel > 0;
@@ -258,9 +351,14 @@ static FabCourseResult place_frame(FabTracker *tracker, const FabTrackerFrame *f
 void fab_tracker_add(FabTracker *tracker, const FabTrackerFrame *frame,
                      const FabTrackerSettings *settings)
 {
-    if (place_frame(tracker, frame, settings) == FAB_COURSE_SKIPPED)
-        return;
     const FabCourse *course = &tracker->course;
+    tracker->settings = *settings;
+    tracker->frames++;
+    if (place_frame(tracker, frame, settings) == FAB_COURSE_SKIPPED) {
+        if (course->faults >= FAULTY_FRAMES)
+            raise_fault_alarm(tracker, course->fault);
+        return;
+    }
     FabTracks *tracks = &tracker->tracks;
     fab_tracks_add(tracks, course, frame->findings, settings->hole_brightness);
     tracker->pictures_left = MOST_PICTURES;
@@ -274,6 +372,11 @@ void fab_tracker_add(FabTracker *tracker, const FabTrackerFrame *frame,
     log_tracks_that_left(tracker);
     log_gap(tracker, &course->revised);
     log_gap(tracker, &course->gap);
+    if (g_strcmp0(course->gap.reason, FAB_ENCODER_STUCK) == 0)
+        raise_fault_alarm(tracker, FAB_ENCODER_STUCK);
+    fab_watch_add(&tracker->watch, course, frame->findings, settings);
+    log_places(tracker);
+    log_gauge(tracker);
     if (course->gap.reason || course->revised.reason ||
         fabs(position_of(course) - tracker->logged_position) >= 1)
         log_travel(tracker, "travel", frame);

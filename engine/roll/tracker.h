@@ -27,15 +27,24 @@ typedef struct {
     double mm_per_row;    /* line scan only; 0: as mm_per_pixel */
     double camera_offset; /* mm from the web's left edge to the frame's */
     double camera_lead;   /* mm by which this camera is upstream of the others */
-    /* A hole is at least this bright against the cloth, or at most if this is under 1; 0: never. */
+    /* A hole is at least this bright against the cloth, or as dark as a table under it. If this is
+     * under 1, a hole is at most so bright; if 0, nothing is one. */
     double hole_brightness;
-    double alarm_score;  /* 0: only size makes a defect severe */
-    double alarm_length; /* mm at which a defect is running; 0: no such alarm */
-    int alarm_repeats;   /* evenly spaced defects in one lane; under 3: no such alarm */
+    double alarm_score;     /* 0: only size makes a defect severe */
+    double alarm_length;    /* mm at which a defect is running; 0: no such alarm */
+    int alarm_repeats;      /* evenly spaced defects in one lane; under 3: no such alarm */
+    double width_tolerance; /* per cent by which cloth may be narrower than the article */
+    double least_width;     /* mm, in place of that; 0: not set */
+    double shade_tolerance; /* delta E; 0: shade is measured and not judged */
+    gboolean free_seams;    /* a seam costs no points */
 } FabTrackerSettings;
 
 #define FAB_TRACKER_DEFAULTS                                                                       \
-    ((FabTrackerSettings){.hole_brightness = 1.5, .alarm_length = 1000, .alarm_repeats = 4})
+    ((FabTrackerSettings){.hole_brightness = 1.5,                                                  \
+                          .alarm_length = 1000,                                                    \
+                          .alarm_repeats = 4,                                                      \
+                          .width_tolerance = 2,                                                    \
+                          .shade_tolerance = 3})
 
 typedef struct {
     const FabImage *image;

@@ -1,11 +1,28 @@
 #include "tracks.h"
 
+#include "watch.h"
+
 #include <math.h>
 
 /* Pixels. Sightings this close are one defect; a faint line has longer breaks. */
 #define REACH 8
 #define LINE_REACH 48
 #define LINE_ASPECT 3
+/* A line may fade for so many times its own length, up to so many pixels. */
+#define FADED 3
+#define LONGEST_FADE 400
+#define HOLE_SCORE 2  /* a fainter mark is bright or dark by its pattern */
+#define DARK_HOLE 0.3 /* of the cloth's brightness: darker than a stain, it shows the table */
+
+#define RIM 24 /* pixels of a view, in which a faint defect may be missed */
+#define LINT_VIEWS 4
+#define LINT_SHARE 0.1 /* of the views, on a slow line */
+#define LARGEST_LINT 128
+
+#define SEAM_SPAN 0.9 /* of the cloth's width */
+#define SEAM_SCORE 5
+#define THINNEST_SEAM 8 /* millimetres; a pick is thinner, and a band of shade wider */
+#define WIDEST_SEAM 100
 /* Closed tracks that are remembered, for when the line backs up and for repeating defects. */
 #define MOST_PAST 1024
 
@@ -61,8 +78,24 @@ static gboolean within(FabRect a, FabRect b, double reach)
     return distance(a, b, 0) <= reach && distance(a, b, 1) <= reach;
 }
 
+static double fade_of(FabRect line, int axis)
+{
+    return is_line(line, axis) ? MIN(FADED * side(line, axis), LONGEST_FADE) : 0;
+}
+
+/* Whether the piece is of the same yarn as the line. A round spot in its lane is not. */
+static gboolean carries_on(FabRect line, FabRect piece, int axis)
+{
+    return distance(line, piece, !axis) <= 0 &&
+           distance(line, piece, axis) <= fade_of(line, axis) && is_line(line, axis) &&
+           2 * side(piece, axis) >= LINE_ASPECT * side(piece, !axis);
+}
+
 static gboolean touch(FabRect a, FabRect b)
 {
+    for (int axis = 0; axis < 2; axis++)
+        if (carries_on(a, b, axis) || carries_on(b, a, axis))
+            return TRUE;
     if (!within(a, b, LINE_REACH))
         return FALSE;
     for (int axis = 0; axis < 2; axis++)
@@ -99,10 +132,11 @@ static gboolean is_fixed(const FabTracks *tracks, const FabTrack *track, FabRect
 static gboolean looks_like_hole(const FabDefect *defect, double brightness)
 {
     const FabBox *box = &defect->box;
-    if (brightness == 0 ||
+    if (brightness == 0 || defect->score < HOLE_SCORE ||
         MAX(box->width, box->height) >= LINE_ASPECT * MIN(box->width, box->height))
         return FALSE;
-    return brightness >= 1 ? defect->brightness >= brightness : defect->brightness <= brightness;
+    return brightness >= 1 ? defect->brightness >= brightness || defect->brightness <= DARK_HOLE
+                           : defect->brightness <= brightness;
 }
 
 /* A very long defect is followed by its latest place across the roll. Its box would grow without
@@ -171,6 +205,12 @@ static FabTrack *find_owner(FabTracks *tracks, FabRect sighting, const FabCourse
     return owner;
 }
 
+static gboolean is_in_clear_view(FabRect rect, FabRect view, int along)
+{
+    return rect.low[along] >= view.low[along] + RIM && rect.high[along] <= view.high[along] - RIM &&
+           side(view, along) > 0;
+}
+
 static FabTrack *find_fixed_or_start(FabTracks *tracks, FabRect sighting, const FabCourse *course)
 {
     for (guint i = 0; i < tracks->open->len; i++)
@@ -178,6 +218,8 @@ static FabTrack *find_fixed_or_start(FabTracks *tracks, FabRect sighting, const 
             return tracks->open->pdata[i];
     FabTrack *track = g_new(FabTrack, 1);
     *track = (FabTrack){.id = ++tracks->last_id, .rect = sighting};
+    for (int i = 0; i < FAB_VIEWS_REMEMBERED; i++)
+        track->views += is_in_clear_view(sighting, tracks->views[i], course->along);
     g_ptr_array_add(tracks->open, track);
     return track;
 }
@@ -229,6 +271,18 @@ static void slip(FabTrack *track, const FabCourse *course)
     track->origin[along] += course->slip;
 }
 
+/* A line along the roll stays open for as long as it may return. */
+static void end_frame(FabTracks *tracks, const FabCourse *course, FabRect clear_view)
+{
+    tracks->views[tracks->frame % FAB_VIEWS_REMEMBERED] = clear_view;
+    for (guint i = 0; i < tracks->open->len; i++) {
+        FabTrack *track = tracks->open->pdata[i];
+        track->views += is_in_clear_view(track->rect, clear_view, course->along);
+        if (!within(track->rect, course->view, MAX(2 * REACH, fade_of(track->rect, course->along))))
+            close_track(tracks, i--);
+    }
+}
+
 void fab_tracks_add(FabTracks *tracks, const FabCourse *course, const FabFindings *findings,
                     double hole_brightness)
 {
@@ -248,7 +302,7 @@ void fab_tracks_add(FabTracks *tracks, const FabCourse *course, const FabFinding
     gboolean known[FAB_MAX_DEFECTS] = {0};
     for (int pass = 0; pass < 2; pass++)
         for (int i = 0; i < MIN(findings->defect_count, FAB_MAX_DEFECTS); i++) {
-            if (known[i])
+            if (known[i] || fab_doubt_explains(findings, &findings->defects[i]))
                 continue;
             FabRect sighting = fab_course_place(course, findings->defects[i].box);
             FabTrack *track = find_owner(tracks, sighting, course);
@@ -256,12 +310,29 @@ void fab_tracks_add(FabTracks *tracks, const FabCourse *course, const FabFinding
                 track = find_fixed_or_start(tracks, sighting, course);
             if (track)
                 add_sighting(tracks, track, &findings->defects[i], course, hole_brightness);
+            /* A line that has grown reaches pieces that it did not before. */
+            if (track && is_line(track->rect, !course->along))
+                find_owner(tracks, track->rect, course);
             known[i] = track != NULL;
         }
 
-    for (guint i = 0; i < tracks->open->len; i++)
-        if (!within(((FabTrack *)tracks->open->pdata[i])->rect, course->view, 2 * REACH))
-            close_track(tracks, i--);
+    end_frame(tracks, course, findings->condition.doubt_count ? (FabRect){0} : course->view);
+}
+
+FabNature fab_track_nature(const FabTrack *track, const FabCourse *course,
+                           const FabTrackerSettings *settings)
+{
+    const FabPatch pixels = fab_track_patch(track, course);
+    const double length = fab_course_scale(course, pixels).length;
+
+    if (track->views >= LINT_VIEWS && MAX(pixels.width, pixels.length) <= LARGEST_LINT &&
+        (double)track->sightings <= MAX(1, LINT_SHARE * (double)track->views) &&
+        track->sightings < LINT_VIEWS)
+        return FAB_NATURE_LINT;
+    if (pixels.width >= SEAM_SPAN * side(course->mean_box, !course->along) &&
+        track->score >= SEAM_SCORE && length >= THINNEST_SEAM && length <= WIDEST_SEAM)
+        return settings->free_seams ? FAB_NATURE_FREE_SEAM : FAB_NATURE_SEAM;
+    return track->hole ? FAB_NATURE_HOLE : FAB_NATURE_MARK;
 }
 
 void fab_tracks_close_all(FabTracks *tracks)

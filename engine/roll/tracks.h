@@ -11,6 +11,7 @@ typedef struct {
     float score;
     gboolean hole;
     gint64 sightings;
+    gint64 views;          /* the frames that had a clear view of its place */
     double merit;          /* of the best sighting */
     const FabDefect *best; /* this frame's sighting, if it is much the best so far; or NULL */
 
@@ -26,6 +27,8 @@ typedef struct {
     gboolean across_gap; /* it ran up to the gap that this frame ends */
 } FabTrack;
 
+#define FAB_VIEWS_REMEMBERED 16
+
 typedef struct {
     GPtrArray *open; /* the FabTracks in view, oldest first */
     GPtrArray *left; /* those that the last call closed or joined to others; for reading only */
@@ -34,6 +37,7 @@ typedef struct {
     /*< private >*/
     GPtrArray *joined;
     gint64 frame, last_id;
+    FabRect views[FAB_VIEWS_REMEMBERED]; /* by frame; empty for one that was in doubt */
 } FabTracks;
 
 void fab_tracks_init(FabTracks *tracks);
@@ -49,3 +53,6 @@ gboolean fab_tracks_saw(const FabTracks *tracks, const FabTrack *track);
 
 /* Its place on the roll, in pixels. */
 FabPatch fab_track_patch(const FabTrack *track, const FabCourse *course);
+
+FabNature fab_track_nature(const FabTrack *track, const FabCourse *course,
+                           const FabTrackerSettings *settings);

@@ -8,6 +8,7 @@
 #define BLOCK FAB_LEVEL_SCALE(FAB_FINE)
 #define REMEMBERED 352 /* pixels a side */
 #define LONGEST_REPEAT 180
+#define LEAST_SOFT_FOLD 12 /* pixels; a narrower one is like a crease */
 #define DYED_SHARE 0.25F
 #define WOVEN (FAB_CROP + 2 * FAB_BLUR_RADIUS)
 
@@ -118,6 +119,19 @@ static FabSheet *remember(Article article, FabRandom *random)
     return fab_sheet_keep(&expectation.seen, 0, G_MAXINT);
 }
 
+/* A frame's highest score comes from its deepest fold or its sensor's worst step. A crop is so
+ * small that it would hardly ever show those. */
+static void deepen_shadows(Article *article, FabRandom *random)
+{
+    FabCloth *cloth = &article->cloth;
+    const float size = 1 / hypotf(cloth->fold_across[0], cloth->fold_across[1]);
+
+    if (size > LEAST_SOFT_FOLD && fab_chance(random, 0.4F))
+        cloth->fold = fab_uniform(random, 0.003F, 0.01F) * sqrtf(size);
+    if (fab_chance(random, 0.2F))
+        article->camera.tap_step = fab_uniform(random, 0.008F, 0.025F);
+}
+
 void fab_crop_weave(FabCrop pair[FAB_PAIR], FabRandom *random)
 {
     const gboolean dyed = fab_chance(random, DYED_SHARE);
@@ -130,6 +144,7 @@ void fab_crop_weave(FabCrop pair[FAB_PAIR], FabRandom *random)
                                       LONGEST_REPEAT));
     article.slubs = fab_slubs_random(random, &article.cloth.surface);
     article.camera = fab_camera_random(random, article.cloth.surface.spread);
+    deepen_shadows(&article, random);
 
     /* Coarse weaves and small motifs are matched too. */
     const gboolean bold = article.cloth.surface.period > 7 || article.cloth.motif_strength > 0;

@@ -84,6 +84,11 @@ static double learn_batch(Training *training, FabWorkers *workers)
 
 static gboolean check_settings(const FabTrainSettings *settings, GError **error)
 {
+    if (settings->runs > 1 && !settings->start) {
+        g_set_error_literal(error, FAB_ERROR, FAB_ERROR_INPUT,
+                            "only runs that start from one model can be averaged");
+        return FALSE;
+    }
     if (settings->steps >= 1 && settings->pretraining_steps >= 0 && settings->batch_size >= 1 &&
         settings->batch_size <= MOST_BATCH_SIZE && settings->learning_rate >= 0 &&
         settings->dropout >= 0 && settings->dropout < 1)
@@ -95,10 +100,8 @@ static gboolean check_settings(const FabTrainSettings *settings, GError **error)
     return FALSE;
 }
 
-FabModel *fab_train(const FabTrainSettings *settings, GError **error)
+static FabModel *train_once(const FabTrainSettings *settings, GError **error)
 {
-    if (!check_settings(settings, error))
-        return NULL;
     g_autoptr(FabWorkers) workers = fab_workers_get(settings->threads);
     g_autoptr(FabSupply) supply = fab_supply_new(settings, workers, error);
     if (!supply)
@@ -151,4 +154,24 @@ FabModel *fab_train(const FabTrainSettings *settings, GError **error)
                                settings->progress_data);
     }
     return fab_model_new(&network, parameters);
+}
+
+FabModel *fab_train(const FabTrainSettings *settings, GError **error)
+{
+    if (!check_settings(settings, error))
+        return NULL;
+    if (settings->runs <= 1)
+        return train_once(settings, error);
+
+    const FabNetwork *network = &settings->start->network;
+    g_autofree float *means = g_new0(float, network->parameter_count);
+    FabTrainSettings one = *settings;
+    for (int run = 0; run < settings->runs; run++, one.seed++) {
+        g_autoptr(FabModel) model = train_once(&one, error);
+        if (!model)
+            return NULL;
+        for (int k = 0; k < network->parameter_count; k++)
+            means[k] += model->parameters[k] / (float)settings->runs;
+    }
+    return fab_model_new(network, means);
 }

@@ -41,9 +41,12 @@ typedef struct {
     int threads;               /* 0: one for each core. The result does not depend on it. */
     FabTrainProgress progress; /* called after each step, on the caller's thread; or NULL */
     gpointer progress_data;
+    /* Fine-tune so many times from `start`, by one seed after another, and take the mean of the
+     * weights, which depends less on luck than any one. 0 is once. */
+    int runs;
 } FabTrainSettings;
 
-/* The settings that made the built-in model. */
+/* Settings for a new network, on procedural cloth. */
 FAB_API FabTrainSettings fab_train_defaults(void);
 /* Settings that adapt `start` to a user's examples in a few minutes. */
 FAB_API FabTrainSettings fab_train_fine_tuning_defaults(FabModel *start);

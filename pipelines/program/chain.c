@@ -77,6 +77,26 @@ static void configure(GstElement *inspector, const FabRunOptions *options, const
     set_properties(inspector, options->properties, NULL);
 }
 
+/* A length is a whole number of pixels, or millimetres with decimals. */
+static void announce_alarm(const GstStructure *fields)
+{
+    const char *reason = gst_structure_get_string(fields, "reason");
+    const char *alarm = gst_structure_get_string(fields, "alarm");
+    g_autofree char *what =
+        !reason
+            ? g_strdup_printf("a %s defect (%s)", alarm, gst_structure_get_string(fields, "kind"))
+        : g_str_equal(reason, alarm) ? g_strdup("the cloth is too narrow")
+                                     : g_strdup_printf("cloth cannot be vouched for (%s)", reason);
+    double x_mm = 0, y_mm = 0;
+    gint64 x = 0, y = 0;
+
+    if (gst_structure_get(fields, "x-mm", G_TYPE_DOUBLE, &x_mm, "y-mm", G_TYPE_DOUBLE, &y_mm, NULL))
+        fab_command_warn("alarm: %s at %.2f m, %.0f mm from the left", what, y_mm / 1000, x_mm);
+    else if (gst_structure_get(fields, "x", G_TYPE_INT64, &x, "y", G_TYPE_INT64, &y, NULL))
+        fab_command_warn("alarm: %s at row %" G_GINT64_FORMAT ", column %" G_GINT64_FORMAT, what, y,
+                         x);
+}
+
 static void announce(GstMessage *message)
 {
     const GstStructure *fields = gst_message_get_structure(message);
@@ -84,7 +104,7 @@ static void announce(GstMessage *message)
     if (gst_message_has_name(message, "fabricinspect-notice"))
         fab_command_warn("%s", gst_structure_get_string(fields, "detail"));
     else if (gst_message_has_name(message, "fabricinspect-alarm"))
-        fab_command_warn("alarm: a %s defect", gst_structure_get_string(fields, "alarm"));
+        announce_alarm(fields);
 }
 
 static GstElement *new_output(const FabRunOptions *options, const char *folder, gboolean live,

@@ -8,7 +8,11 @@
 #include "engine/base/error.h"
 
 #define WAITING_FRAMES 8 /* so that a moment's stall of the PC loses none of a camera's */
-#define SHORTFALL ((gint64)GST_SECOND) /* of a video's length, that gets no warning */
+/* By how much a video's frames may end before its stated length: so many frames, or so long if it
+ * has other streams too, since sound may outlast them. */
+#define SHORT_FRAMES 2
+#define SHORTFALL ((gint64)GST_SECOND)
+#define LAST_WAIT (5 * GST_SECOND)
 #define POLL (100 * GST_MSECOND)
 #define SILENCE (5 * G_TIME_SPAN_SECOND)
 #define STARTING (15 * G_TIME_SPAN_SECOND) /* more, to connect and to wait for a key frame */
@@ -20,6 +24,7 @@ struct FabFeed {
     gboolean live;
     guint64 arrived, taken; /* frames, the dropped ones included */
     GstClockTime reached;   /* the end of a video's last frame */
+    GstClockTime period;    /* of that frame, or 0 */
     gint64 deadline;        /* for the next frame, on the monotonic clock; 0: none */
 };
 
@@ -185,27 +190,42 @@ static GstSample *restamp(FabFeed *feed, GstSample *sample)
         expect_frame(feed, gst_sample_get_caps(sample), 0);
         number_frame(feed, sample, buffer);
     } else if (GST_CLOCK_TIME_IS_VALID(time)) {
+        feed->period = GST_BUFFER_DURATION_IS_VALID(buffer) ? GST_BUFFER_DURATION(buffer) : 0;
         feed->reached = gst_segment_to_stream_time(gst_sample_get_segment(sample), GST_FORMAT_TIME,
                                                    GST_BUFFER_PTS(buffer)) +
-                        (GST_BUFFER_DURATION_IS_VALID(buffer) ? GST_BUFFER_DURATION(buffer) : 0);
+                        feed->period;
     }
     GST_BUFFER_PTS(buffer) = time;
     GST_BUFFER_DTS(buffer) = GST_CLOCK_TIME_NONE;
     return gst_sample_new(buffer, gst_sample_get_caps(sample), NULL, NULL);
 }
 
-/* A demuxer takes the end of a file that was half copied for the end of its video. Sound that
- * outlasts the video looks the same, so this is no error. */
-static void warn_if_cut_short(const FabFeed *feed)
+static gint64 allowed_shortfall(const FabFeed *feed)
 {
+    g_autoptr(GstElement) decoder = gst_bin_get_by_name(GST_BIN(feed->pipeline), "decoder");
+
+    GST_OBJECT_LOCK(decoder);
+    const gboolean alone = decoder->numsrcpads == 1;
+    GST_OBJECT_UNLOCK(decoder);
+    return alone && feed->period > 0 ? SHORT_FRAMES * (gint64)feed->period : SHORTFALL;
+}
+
+/* A demuxer takes the end of a file that was half copied for the end of its video. */
+gboolean fab_feed_is_whole(FabFeed *feed)
+{
+    g_autoptr(GstSample) more = gst_app_sink_try_pull_sample(feed->sink, LAST_WAIT);
     gint64 length = 0;
 
-    if (feed->input->uri && feed->reached > 0 &&
-        gst_element_query_duration(feed->pipeline, GST_FORMAT_TIME, &length) &&
-        length - (gint64)feed->reached > MAX(SHORTFALL, length / 50))
-        fab_command_warn("%s may be cut short: its frames end after %.1f of its %.1f s",
-                         feed->input->name, (double)feed->reached / GST_SECOND,
-                         (double)length / GST_SECOND);
+    if (more || !gst_app_sink_is_eos(feed->sink))
+        return FALSE;
+    if (feed->reached == 0 ||
+        !gst_element_query_duration(feed->pipeline, GST_FORMAT_TIME, &length) ||
+        length - (gint64)feed->reached <= allowed_shortfall(feed))
+        return TRUE;
+    fab_command_warn("%s may be cut short: its frames end after %.1f of its %.1f s",
+                     feed->input->name, (double)feed->reached / GST_SECOND,
+                     (double)length / GST_SECOND);
+    return FALSE;
 }
 
 FabSourceStatus fab_feed_next(FabFeed *feed, GstSample **sample, GError **error)
@@ -229,10 +249,8 @@ FabSourceStatus fab_feed_next(FabFeed *feed, GstSample **sample, GError **error)
     gboolean ended = gst_app_sink_is_eos(feed->sink);
     if (fab_pipeline_has_failed(feed->pipeline, error))
         return FAB_SOURCE_FAILED;
-    if (ended) {
-        warn_if_cut_short(feed);
+    if (ended)
         return FAB_SOURCE_END;
-    }
     if (feed->deadline == 0 || g_get_monotonic_time() < feed->deadline)
         return FAB_SOURCE_IDLE;
     g_set_error_literal(error, FAB_ERROR, FAB_ERROR_INPUT, "it sends no frames");

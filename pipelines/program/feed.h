@@ -13,6 +13,9 @@ void fab_feed_free(FabFeed *feed);
  * camera's with the system clock's time. */
 FabSourceStatus fab_feed_next(FabFeed *feed, GstSample **sample, GError **error);
 
+/* Whether a video has given all the frames that it should have. */
+gboolean fab_feed_is_whole(FabFeed *feed);
+
 gboolean fab_feed_is_live(const FabFeed *feed);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FabFeed, fab_feed_free)

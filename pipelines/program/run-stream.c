@@ -65,8 +65,11 @@ static gboolean begin_report(Run *run, GError **error)
     const char *name = strchr(stem, '-');
     g_autofree char *subfolder = name ? g_strconcat("roll", name, NULL) : NULL;
     g_autofree char *folder = g_build_filename(run->folder, subfolder, NULL);
-    GSubprocess *report = g_subprocess_new(G_SUBPROCESS_FLAGS_NONE, error, "/proc/self/exe",
-                                           "report", "-o", folder, "--", run->log, NULL);
+    char limit[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_dtostr(limit, sizeof limit, run->options->limit);
+    GSubprocess *report =
+        g_subprocess_new(G_SUBPROCESS_FLAGS_NONE, error, "/proc/self/exe", "report", "-o", folder,
+                         "--limit", limit, "--", run->log, NULL);
     if (report)
         g_ptr_array_add(run->reports, report);
     return report != NULL;
@@ -84,13 +87,12 @@ static gboolean follow_rolls(Run *run, GError **error)
     return begun;
 }
 
-static void log_drop_out(Run *run, const char *detail)
+static void log_trouble(Run *run, const char *type, const char *detail)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *time = g_date_time_format_iso8601(now);
     g_autofree char *text = g_utf8_make_valid(detail, -1);
-    g_autoptr(json_t) record =
-        json_pack("{ssssss}", "record", "source-lost", "time", time, "detail", text);
+    g_autoptr(json_t) record = json_pack("{ssssss}", "record", type, "time", time, "detail", text);
     g_autoptr(GString) json = g_string_new(NULL);
 
     fab_json_append(json, record, 0);
@@ -128,7 +130,7 @@ static gboolean inspect_stream(Run *run, GError **error)
         if (trouble)
             fab_command_warn("%s", trouble->message);
         if (run->chain && trouble && (status == FAB_SOURCE_LOST || status == FAB_SOURCE_FAILED))
-            log_drop_out(run, trouble->message);
+            log_trouble(run, "source-lost", trouble->message);
         run->flawed |= status == FAB_SOURCE_UNREADABLE || status == FAB_SOURCE_FAILED;
         if (sample && !inspect_frame(run, sample, fab_source_is_live(source), error))
             return FALSE;
@@ -139,6 +141,8 @@ static gboolean inspect_stream(Run *run, GError **error)
     }
     if (!run->chain)
         return TRUE;
+    if (status == FAB_SOURCE_END && !fab_source_is_whole(source))
+        log_trouble(run, "input-cut", "the run ended before the end of its input");
     if (!fab_chain_finish(run->chain, error) || !follow_rolls(run, error))
         return FALSE;
 

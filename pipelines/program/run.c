@@ -5,6 +5,7 @@
 
 #include "chain.h"
 #include "command.h"
+#include "engine/roll/roll.h"
 
 typedef struct {
     FabRunOptions run;
@@ -51,6 +52,8 @@ static GStrv parse(Options *options, int argc, char **argv)
          "The scale, without which a roll gets no grade", "MM"},
         {"mm-per-row", 0, 0, G_OPTION_ARG_DOUBLE, &run->mm_per_row,
          "The scale along the cloth, where it differs", "MM"},
+        {"limit", 0, 0, G_OPTION_ARG_DOUBLE, &run->limit,
+         "Most points per 100 square yards that pass (40)", "POINTS"},
         {"roll", 0, 0, G_OPTION_ARG_FILENAME, &run->roll, "The roll's name, for its report",
          "NAME"},
         {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &run->properties,
@@ -89,6 +92,8 @@ static int check(const Options *options)
         return fab_command_misuse("--mm-per-pixel and --mm-per-row must be from 0.0001 to 1000");
     if (run->mm_per_row > 0 && run->mm_per_pixel == 0)
         return fab_command_misuse("--mm-per-row needs --mm-per-pixel");
+    if (!(run->limit >= 0 && run->limit <= FAB_HIGHEST_LIMIT))
+        return fab_command_misuse("--limit takes a number of points, 0 or more");
     if (run->recording_cap < 0 || run->source->frames < 0)
         return fab_command_misuse("--max-recording and --frames cannot be negative");
     if (run->roll && !g_utf8_validate(run->roll, -1, NULL))
@@ -120,6 +125,7 @@ int fab_command_run(int argc, char **argv)
 {
     g_auto(Options) options = {{.settings = fab_settings_new(FAB_SETTINGS_FOR_JUDGING),
                                 .source = fab_source_options_new(),
+                                .limit = FAB_DEFAULT_LIMIT,
                                 .annotate = TRUE}};
     FabRunOptions *run = &options.run;
 

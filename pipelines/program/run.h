@@ -19,6 +19,7 @@ typedef struct {
     char *roll;
     char **properties; /* NAME=VALUE, for the bin; or NULL */
     double mm_per_pixel, mm_per_row;
+    double limit; /* points per 100 square yards */
     gboolean line_scan;
     int recording_cap; /* megabytes; 0: none */
     FabSourceOptions *source;

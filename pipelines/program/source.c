@@ -8,13 +8,16 @@
 #include "picture.h"
 
 #define RETRY G_TIME_SPAN_SECOND
+#define MOST_DIGITS 10   /* a longer number is a time */
 #define SEQUENCE_RATE 10 /* frames a second, at which the recording of a sequence plays */
 
 struct FabSource {
     const FabStreamInput *input;
     const FabSourceOptions *options;
     guint64 frames;
-    GstCaps *caps; /* of the last frame */
+    guint64 skipped;   /* numbers that a sequence lacks */
+    gboolean numbered; /* its images mostly count up by one */
+    GstCaps *caps;     /* of the last frame */
 
     FabFeed *feed;
     gboolean live;
@@ -54,12 +57,46 @@ void fab_start_gstreamer(void)
     }
 }
 
+/* The last number in a file's name; and in `before`, how long the path is up to there. */
+static gint64 number_in(const char *path, size_t *before)
+{
+    const char *extension = strrchr(path, '.'), *end = extension ? extension : strchr(path, '\0');
+    const char *start = end;
+
+    while (start > path && g_ascii_isdigit(start[-1]))
+        start--;
+    *before = (size_t)(start - path);
+    return start < end && end - start < MOST_DIGITS ? g_ascii_strtoll(start, NULL, 10) : -1;
+}
+
+/* By how much an image's number is over that of the one before; 0 if they are named otherwise. */
+static gint64 step_to(const GPtrArray *sequence, guint index)
+{
+    const char *path = sequence->pdata[index], *last = sequence->pdata[index - 1];
+    size_t stem = 0, last_stem = 0;
+    const gint64 number = number_in(path, &stem), last_number = number_in(last, &last_stem);
+
+    return last_number >= 0 && stem == last_stem && strncmp(path, last, stem) == 0
+               ? MAX(number - last_number, 0)
+               : 0;
+}
+
+static gboolean is_numbered(const GPtrArray *sequence)
+{
+    guint ones = 0;
+
+    for (guint i = 1; i < sequence->len; i++)
+        ones += step_to(sequence, i) == 1;
+    return 2 * ones >= sequence->len;
+}
+
 FabSource *fab_source_new(const FabStreamInput *input, const FabSourceOptions *options)
 {
     FabSource *source = g_new(FabSource, 1);
 
     fab_start_gstreamer();
-    *source = (FabSource){input, options};
+    *source =
+        (FabSource){input, options, .numbered = input->sequence && is_numbered(input->sequence)};
     return source;
 }
 
@@ -73,6 +110,13 @@ void fab_source_free(FabSource *source)
 gboolean fab_source_is_live(const FabSource *source)
 {
     return source->live;
+}
+
+gboolean fab_source_is_whole(FabSource *source)
+{
+    if (source->input->sequence)
+        return source->frames == source->input->sequence->len;
+    return source->live || !source->input->uri || (source->feed && fab_feed_is_whole(source->feed));
 }
 
 static GstVideoInfo describe_image(GstVideoFormat format, int width, int height)
@@ -120,7 +164,9 @@ static FabSourceStatus next_image(FabSource *source, GstSample **sample, GError 
         gst_caps_take(&source->caps, gst_video_info_to_caps(&info));
 
     GST_BUFFER_DURATION(buffer) = GST_SECOND / SEQUENCE_RATE;
-    GST_BUFFER_PTS(buffer) = source->frames * GST_BUFFER_DURATION(buffer);
+    if (source->numbered && source->frames > 0)
+        source->skipped += MAX(step_to(source->input->sequence, source->frames), 1) - 1;
+    GST_BUFFER_PTS(buffer) = (source->frames + source->skipped) * GST_BUFFER_DURATION(buffer);
     source->frames++;
     *sample = gst_sample_new(buffer, source->caps, NULL, NULL);
     return picture ? FAB_SOURCE_FRAME : FAB_SOURCE_UNREADABLE;

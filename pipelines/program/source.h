@@ -36,6 +36,10 @@ void fab_source_free(FabSource *source);
  * FAILED, since the likely cause is a mistake in its name. */
 FabSourceStatus fab_source_next(FabSource *source, GstSample **sample, GError **error);
 
+/* Once it has ended: whether that was at the end of its file or sequence. A camera has no other
+ * end than the one that it is given. */
+gboolean fab_source_is_whole(FabSource *source);
+
 /* Whether frames are lost when nobody asks for them in time. Known from the first frame on. */
 gboolean fab_source_is_live(const FabSource *source);
 

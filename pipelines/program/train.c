@@ -14,7 +14,7 @@
 typedef struct {
     char *output, *start, *optimiser;
     gboolean overwrite, from_scratch;
-    int seed, steps, pretraining_steps, batch_size, threads;
+    int seed, runs, steps, pretraining_steps, batch_size, threads;
     double learning_rate, dropout;
 } Options;
 
@@ -127,6 +127,7 @@ static int choose_settings(const Options *options, FabModel *start, FabTrainSett
 {
     *settings = start ? fab_train_fine_tuning_defaults(start) : fab_train_defaults();
     settings->seed = (guint32)given_or(options->seed, (int)settings->seed);
+    settings->runs = options->runs;
     settings->steps = given_or(options->steps, settings->steps);
     settings->pretraining_steps = given_or(options->pretraining_steps, settings->pretraining_steps);
     settings->batch_size = given_or(options->batch_size, settings->batch_size);
@@ -187,6 +188,8 @@ static GStrv parse(Options *options, int argc, char **argv)
          "Train a new network on the INPUTs, instead of fine-tuning", NULL},
         {"seed", 0, 0, G_OPTION_ARG_INT, &options->seed, "The same seed gives the same model", "N"},
         {"steps", 0, 0, G_OPTION_ARG_INT, &options->steps, "Steps of back-propagation", "N"},
+        {"runs", 0, 0, G_OPTION_ARG_INT, &options->runs,
+         "Fine-tune so many times, and average the weights (1)", "N"},
         {"pretraining-steps", 0, 0, G_OPTION_ARG_INT, &options->pretraining_steps,
          "Auto-encoder steps for each layer; 0 starts from random filters", "N"},
         {"batch-size", 0, 0, G_OPTION_ARG_INT, &options->batch_size, "Crops a step", "N"},
@@ -202,8 +205,8 @@ static GStrv parse(Options *options, int argc, char **argv)
     };
     const FabSyntax syntax = {
         "[INPUT...] -o MODEL",
-        "Trains the network. With no INPUT it learns from procedural cloth, and the defaults\n"
-        "reproduce the built-in model. With INPUTs it fine-tunes the built-in model on them:\n"
+        "Trains the network. With no INPUT it learns from procedural cloth.\n"
+        "With INPUTs it fine-tunes the built-in model on them:\n"
         "an image or a folder of images is clean cloth, and gets synthetic defects; a folder\n"
         "that holds images/ and masks/, or test/ and ground_truth/, brings its own.",
         "Example:\n"

@@ -66,6 +66,70 @@ static double mean_over(const guint8 *pixels, int left, int top, int side)
     return sum / (side * side);
 }
 
+enum {
+    HOT,
+    WARM, /* hot, but under the top of the range */
+    DEAD,
+    CLIPPED,
+    PIXEL_FAULTS
+};
+
+static const double mixing[3][3] = {{0.6, 0.3, 0.1}, {0.2, 0.7, 0.1}, {0.3, 0.2, 0.5}};
+
+/* Of sources with heavy tails, which all four algorithms can part. */
+static void mix_with_faults(guint16 (*inputs)[PIXELS], int fault)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+
+    for (int at = 0; at < PIXELS; at++) {
+        double sources[3];
+        for (int k = 0; k < 3; k++)
+            sources[k] = log(g_rand_double(random) + 1e-9) * (g_rand_boolean(random) ? 1 : -1);
+        for (int i = 0; i < 3; i++) {
+            const double sum =
+                mixing[i][0] * sources[0] + mixing[i][1] * sources[1] + mixing[i][2] * sources[2];
+            inputs[i][at] = (guint16)(20000 + 500 * sum);
+        }
+    }
+    for (int i = 0; i < 30; i++) {
+        const int at = g_rand_int_range(random, 0, PIXELS - 20);
+        for (int k = 0; k < (fault == CLIPPED ? 20 : 1); k++)
+            inputs[i % 3][at + k] = fault == DEAD ? 0 : fault == WARM ? 50000 : G_MAXUINT16;
+    }
+}
+
+/* On the first frame, and on those that a stream adapts to. */
+START_TEST(faulty_pixels_do_not_spoil_the_solution)
+{
+    static guint16 inputs[3][PIXELS];
+    FabImage images[3];
+
+    mix_with_faults(inputs, _i % PIXEL_FAULTS);
+    settings.ica.algorithm = _i / PIXEL_FAULTS;
+    for (int i = 0; i < 3; i++)
+        images[i] = (FabImage){SIDE,
+                               SIDE,
+                               FAB_COLOUR_GREY,
+                               FAB_DEPTH_16_LE,
+                               {{(guint8 *)inputs[i], 2 * (gssize)SIDE, 2}}};
+    for (int number = 0; number < 20; number++) {
+        const FabIcaMatrix *unmixing = &take(images, 3)->solution.unmixing;
+        ck_assert_int_eq(unmixing->rows, 3);
+        for (int row = 0; row < 3; row++) {
+            double sum = 0, most = 0;
+            for (int k = 0; k < 3; k++) {
+                const double *weights = unmixing->at[row];
+                const double gain = fabs(weights[0] * mixing[0][k] + weights[1] * mixing[1][k] +
+                                         weights[2] * mixing[2][k]);
+                sum += gain;
+                most = MAX(most, gain);
+            }
+            ck_assert_double_lt(sum / most - 1, 0.15);
+        }
+    }
+}
+END_TEST
+
 /* The cloth moves, and a stain comes and goes. Every tenth frame is one clean picture, whose
  * components must look as they did the last time, and much as they did at first: the
  * solution settles from the first frame's share of ink to the roll's. */
@@ -283,4 +347,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, repeated_and_constant_inputs_give_fewer_components);
     tcase_add_test(tests, infomax_says_when_the_sources_are_flat);
     tcase_add_loop_test(tests, any_small_size_is_safe, 0, 30);
+    tcase_add_loop_test(tests, faulty_pixels_do_not_spoil_the_solution, 0, 4 * PIXEL_FAULTS);
 }

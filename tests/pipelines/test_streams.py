@@ -110,7 +110,7 @@ def test_sequence_with_a_bad_image_and_a_new_size(cloth: Path, tmp_path: Path, o
     errors = inspect("run", folder, "-o", out, "--line-scan", status=1).stderr
 
     assert "0.png" in errors and "3.png" in errors
-    assert [gap["frames"] for gap in gaps(out / "frames.jsonl")] == [1, 1]
+    assert [gap["frames"] for gap in gaps(out / "frames.jsonl")] == [1, 1, 2]  # 8 and 9 are missing
     assert [finds_flaw(line) for line in frames(out)] == [False] * 6 + [True]
     assert [decoded_frames(out / name) for name in ("annotated.mkv", "annotated.2.mkv")] == [6, 1]
 

@@ -129,24 +129,84 @@ START_TEST(a_high_score_is_severe_if_asked)
 }
 END_TEST
 
+START_TEST(lint_in_one_view_costs_nothing)
+{
+    g_autoptr(Rig) rig = rig_new(CLOTH);
+    rig_plant(rig, FAB_FLAW_SPOT, 50, 400, 10, 10);
+    rig_scroll(rig, 0, 180, 20);
+    rig->dirt = (FabBox){100, 70, 8, 8};
+    rig_show(rig, 200);
+    rig->dirt.width = 0;
+    rig_scroll(rig, 220, 600, 20);
+
+    g_autoptr(FabRoll) roll = rig_finish(rig);
+    ck_assert_int_eq(roll->defects->len, 2);
+    ck_assert_str_eq(DEFECT(roll, 0)->kind, "lint");
+    ck_assert_int_eq(ASSESS(roll).points, 1);
+}
+END_TEST
+
+/* Along the roll, and across it. A spot in the same lane is another defect. */
+START_TEST(a_line_that_fades_and_returns_is_one)
+{
+    g_autoptr(Rig) rig = rig_new(CLOTH);
+    rig->settings.line_scan = TRUE;
+    for (int i = 0; i < 3; i++)
+        if (_i)
+            rig_plant(rig, FAB_FLAW_WEFT, 4 + 80 * i, 200, 22, 4);
+        else
+            rig_plant(rig, FAB_FLAW_WARP, 90, 100 + 330 * i, 4, 120);
+    rig_plant(rig, FAB_FLAW_SPOT, 86, 1000, 12, 12);
+    rig_scroll(rig, 0, 1600, 160);
+
+    g_autoptr(FabRoll) roll = rig_finish(rig);
+    ck_assert_int_eq(roll->defects->len, 2);
+    assert_defect(roll, 0, _i ? "weft" : "warp",
+                  _i ? (FabPatch){2, 100, 91, 2} : (FabPatch){45, 50, 2, 390});
+}
+END_TEST
+
+/* It stands while the line does, or while the line runs on. */
+START_TEST(an_encoder_that_sticks_is_told_from_a_stop)
+{
+    g_autoptr(Rig) rig = rig_new(CLOTH);
+    for (int i = 0; i < 30; i++) {
+        const int counted = 40 * MIN(i, 15);
+        rig->encoder = counted * rig->settings.mm_per_pixel;
+        rig_show(rig, _i ? 40 * i : counted);
+    }
+    g_autoptr(FabRoll) roll = rig_finish(rig);
+    ck_assert_int_eq(ASSESS(roll).grade, _i ? FAB_GRADE_INCOMPLETE : FAB_GRADE_PASS);
+    ck_assert_int_eq(rig_count(rig, "\"not-vouched\",\"reason\":\"encoder-stuck\""), _i);
+}
+END_TEST
+
 START_TEST(points_follow_size)
 {
     static const struct {
         double size;
-        gboolean hole;
+        FabNature nature;
         int points;
-    } cases[] = {{1, FALSE, 1},   {75, FALSE, 1},    {75.1, FALSE, 2},  {150, FALSE, 2},
-                 {230, FALSE, 3}, {150.1, FALSE, 3}, {230.1, FALSE, 4}, {1000, FALSE, 4},
-                 {25, TRUE, 2},   {25.1, TRUE, 4}};
+    } cases[] = {{1, FAB_NATURE_MARK, 1},     {75, FAB_NATURE_MARK, 1},
+                 {75.1, FAB_NATURE_MARK, 2},  {150, FAB_NATURE_MARK, 2},
+                 {230, FAB_NATURE_MARK, 3},   {150.1, FAB_NATURE_MARK, 3},
+                 {230.1, FAB_NATURE_MARK, 4}, {730, FAB_NATURE_MARK, 4},
+                 {25, FAB_NATURE_HOLE, 2},    {25.1, FAB_NATURE_HOLE, 4}};
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         FabPatch along = {0, 500, 1, cases[i].size}, across = {0, 500, cases[i].size, 1};
-        ck_assert_int_eq(fab_points_of(along, cases[i].hole, 1000), cases[i].points);
-        ck_assert_int_eq(fab_points_of(across, cases[i].hole, 1000), cases[i].points);
+        ck_assert_int_eq(fab_points_of(along, cases[i].nature, 1000), cases[i].points);
+        ck_assert_int_eq(fab_points_of(across, cases[i].nature, 1000), cases[i].points);
     }
     FabPatch running = {0, 950, 2, 1900};
-    ck_assert_int_eq(fab_points_of(running, FALSE, FAB_MM_PER_METRE), 12);
-    running.length = 950;
-    ck_assert_int_eq(fab_points_of(running, FALSE, FAB_MM_PER_YARD), 8);
+    ck_assert_int_eq(fab_points_of(running, FAB_NATURE_MARK, FAB_MM_PER_METRE), 8);
+    running.y = 760;
+    ck_assert_int_eq(fab_points_of(running, FAB_NATURE_MARK, FAB_MM_PER_METRE), 12);
+    running = (FabPatch){0, 550, 2, 650};
+    ck_assert_int_eq(fab_points_of(running, FAB_NATURE_MARK, FAB_MM_PER_METRE), 4);
+    ck_assert_int_eq(fab_points_of(running, FAB_NATURE_MARK, FAB_MM_PER_YARD), 8);
+    running = (FabPatch){0, 850, 2, 300}; /* over 230 mm in neither metre */
+    ck_assert_int_eq(fab_points_of(running, FAB_NATURE_MARK, FAB_MM_PER_METRE), 4);
+    ck_assert_int_eq(fab_points_of(running, FAB_NATURE_NARROW, FAB_MM_PER_METRE), 8);
 }
 END_TEST
 
@@ -154,12 +214,12 @@ START_TEST(no_metre_has_more_than_four_points)
 {
     g_autoptr(FabScorecard) card = fab_scorecard_new(FAB_MM_PER_METRE);
     for (int i = 0; i < 9; i++)
-        fab_scorecard_add(card, (FabPatch){0, 10 + 100 * i, 5, 5}, FALSE);
+        fab_scorecard_add(card, (FabPatch){0, 10 + 100 * i, 5, 5}, FAB_NATURE_MARK);
     ck_assert_int_eq(fab_scorecard_total(card), 4);
-    fab_scorecard_add(card, (FabPatch){0, 1200, 100, 5}, FALSE);
-    fab_scorecard_add(card, (FabPatch){0, 5200, 5, 5}, TRUE);
+    fab_scorecard_add(card, (FabPatch){0, 1200, 100, 5}, FAB_NATURE_MARK);
+    fab_scorecard_add(card, (FabPatch){0, 5200, 5, 5}, FAB_NATURE_HOLE);
     ck_assert_int_eq(fab_scorecard_total(card), 8);
-    fab_scorecard_add(card, (FabPatch){0, 900, 2, 1200}, FALSE);
+    fab_scorecard_add(card, (FabPatch){0, 700, 2, 1600}, FAB_NATURE_MARK);
     ck_assert_int_eq(fab_scorecard_total(card), 14);
 }
 END_TEST
@@ -173,6 +233,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_running_defect_alarms_as_it_happens_and_spans_a_drop);
     tcase_add_loop_test(tests, only_even_spacing_in_one_lane_repeats, 0, 3);
     tcase_add_loop_test(tests, a_high_score_is_severe_if_asked, 0, 2);
+    tcase_add_test(tests, lint_in_one_view_costs_nothing);
+    tcase_add_loop_test(tests, a_line_that_fades_and_returns_is_one, 0, 2);
+    tcase_add_loop_test(tests, an_encoder_that_sticks_is_told_from_a_stop, 0, 2);
     tcase_add_test(tests, points_follow_size);
     tcase_add_test(tests, no_metre_has_more_than_four_points);
 }

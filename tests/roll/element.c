@@ -111,6 +111,7 @@ GST_START_TEST(an_encoder_places_the_frames)
     g_autoptr(GstCaps) caps = gst_caps_new_empty_simple("position/x-encoder");
     for (int frame = 0; frame <= 3; frame += 3) {
         GstBuffer *buffer = gst_buffer_make_writable(holed_frame());
+        gst_buffer_memset(buffer, 0, frame, 1); /* or else the camera would seem frozen */
         double mm = frame * HEIGHT * 0.5;
         if (__i__)
             gst_buffer_add_reference_timestamp_meta(buffer, caps, mm * 1000, GST_CLOCK_TIME_NONE);

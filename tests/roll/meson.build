@@ -11,7 +11,7 @@ test('roll-element', executable('test-element', 'element.c', link_with: rig,
     dependencies: [rig_deps, engine_dep]),
   suite: ['roll', 'threads'], env: test_env, depends: plugin, timeout: 900)
 
-foreach name : ['report', 'page', 'rolls']
+foreach name : ['report', 'page', 'rolls', 'ruined']
   test('roll-' + name, python,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider',
       files('test_@0@.py'.format(name))],

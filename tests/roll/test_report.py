@@ -16,12 +16,12 @@ def in_empty_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
 
 
 LOG = Path("log.jsonl")
-# 1 + 2 + 3 + 4 in four metres, a small hole's 2, five spots capped at 4, and 3 metres crossed.
+# 1 + 2 + 3 + 4 in four metres, a small hole's 2, five spots capped at 4, and a run in 3 metres.
 DEFECTS = [
     *(defect(0, 1000 * i + 100, width) for i, width in enumerate([75, 150, 230, 231])),
     defect(500, 4500, 20, 20, kind="hole"),
     *(defect(100 * i, 5500) for i in range(5)),
-    defect(900, 6900, 3, 1200),
+    defect(900, 6700, 3, 1600),
 ]
 POINTS = 10 + 2 + 4 + 12
 
@@ -39,6 +39,7 @@ def table(name: str) -> list[dict[str, str]]:
 def test_a_log_of_version_1_gives_the_same_report() -> None:
     roll = report(FIXTURE)
     del roll["release"]
+    assert (roll.pop("gauges"), roll.pop("settings"), len(roll.pop("pieces"))) == ([], [], 1)
     assert roll == json.loads(FIXTURE.with_suffix(".json").read_text())
 
 
@@ -53,7 +54,7 @@ def test_points_and_rates() -> None:
         for key in "x_mm", "y_mm", "width_mm", "length_mm", "points":
             assert float(row[key]) == expected[key]
     assert report(LOG, "--limit", 23)["grade"] == "fail"
-    assert report(LOG, "--yards")["points"] == POINTS - 4  # the running defect crosses 2 yards
+    assert report(LOG, "--yards")["points"] == POINTS - 4  # the defect runs in 2 yards
 
 
 @pytest.mark.parametrize(

@@ -62,8 +62,10 @@ def four_points(flaws: list[Flaw], along: float) -> int:
     for flaw in flaws:
         start, length = flaw.y * along, flaw.length * along
         size = max(flaw.width * MM, length)
-        if length > 1000:
-            for metre in range(int(start // 1000), math.ceil((start + length) / 1000)):
+        crossed = range(int(start // 1000), math.ceil((start + length) / 1000))
+        runs = [m for m in crossed if min(start + length, 1000 * m + 1000) - max(start, 1000 * m) > 230]
+        if runs:
+            for metre in runs:
                 metres[metre] += 4
         elif flaw.kind == "hole":
             metres[int((start + length / 2) // 1000)] += 2 if size <= 25 else 4

@@ -146,7 +146,7 @@ static void fit_focus(FabExpectation *expectation, const FabShade *known)
 {
     const FabCells *cells = &expectation->view.cloth->cells;
     const int count = cells->columns * cells->rows;
-    const gboolean lost = known && known->texture[0] - expectation->whole.texture[0] > MOST_BLUR;
+    const gboolean lost = known && fab_shade_has_faded(expectation->whole, *known);
     float *means = measure_plane(expectation, FAB_PLANE_TEXTURE), *focus = means + count;
     const FabBowl bowl = fab_bowl_fit(cells, means);
     int on_cloth = 0;

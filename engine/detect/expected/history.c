@@ -49,8 +49,10 @@ gboolean fab_history_admit(FabHistory *history, FabBox region, FabMargins found,
 gboolean fab_history_follow(FabHistory *history, const FabExpectation *expectation)
 {
     const FabSheet *seen = &expectation->seen;
-    const gboolean strange = history->frames > 0 && fab_has_both_yarns(expectation->view.cloth) &&
-                             fab_shade_strangeness(expectation->whole, history->first) > 1;
+    const gboolean strange =
+        history->frames > 0 &&
+        fab_may_be_new_article(expectation->view.cloth, expectation->whole, history->first) &&
+        fab_shade_strangeness(expectation->whole, history->first) > 1;
 
     history->strange_frames = strange ? history->strange_frames + 1 : 0;
     if (history->strange_frames >= FAB_FRAMES_TO_RELEARN ||

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/detect/expected/difference.h"
+#include "engine/detect/expected/gauge.h"
 #include "engine/detect/extractor.h"
 #include "engine/detect/saliency/shading.h"
 #include "engine/network/layers.h"
@@ -29,6 +30,7 @@ struct FabFeatures {
     FabCapture *capture;
     FabWeb cloth;
     FabShade shade;
+    FabGauge gauge;
     FabShading shading;
     FabDifferences differences;
     guint8 *grounds;   /* of each block, if the cloth was matched; or NULL */
@@ -55,8 +57,9 @@ void fab_features_draw_sample(FabFeatures *features, FabWorkers *workers);
 /* Gives each place of the levels the mean over its block of `block_size` pixels. */
 void fab_features_merge_blocks(FabFeatures *features, FabWorkers *workers);
 
-/* An inspected frame's features again, by other settings. The recipe's sheet of number `own`, or
- * -1, is the frame's own, and is not matched. With FAB_NO_MATCHES, nothing is. */
+/* An inspected frame's features again, by other settings. The recipe's sheet of number `own`, if
+ * any, is the frame's own, and is not matched. With FAB_NO_MATCHES, nothing is. */
+#define FAB_NO_SHEET (-1)
 #define FAB_NO_MATCHES (-2)
 FabFeatures *fab_extractor_rerun(FabExtractor *extractor, FabCapture *capture,
                                  const FabExtractorSettings *settings, int own);

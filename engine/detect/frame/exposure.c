@@ -6,6 +6,7 @@
 #define BEST_SHARE 0.94F
 #define MOST_NOISE 0.055F /* of the level, in fair light */
 #define DARK_NOISE 0.2F
+#define DARK_LEVEL 128 /* an eighth of 10 bits, and over the black of most 12-bit cameras */
 #define PATCHES 192
 #define PATCH_WIDTH 256
 #define REACH 3         /* pixels */
@@ -68,8 +69,9 @@ static gboolean is_white_noise(const FabImage *image, FabBox box)
 FabVerdict fab_judge_noise(const FabCapture *capture, FabBox box, FabCell typical)
 {
     const float contrast = typical.grain / typical.level;
-    /* With an unknown number of bits, only the noise tells how dark the picture is. */
-    const gboolean dark = capture->unit == 1 && contrast > DARK_NOISE;
+    /* With an unknown number of bits, it is mostly the noise that tells how dark it is. */
+    const gboolean dark =
+        capture->unit == 1 && (contrast > DARK_NOISE || typical.level < DARK_LEVEL);
 
     if ((!dark && contrast > MOST_NOISE) || !is_white_noise(&capture->luma, box))
         return FAB_VERDICT_INSPECTED;

@@ -5,9 +5,11 @@
 #define OTHER_CONTRAST 0.6F
 #define OTHER_FINENESS 0.3F
 #define ONE_WAY 0.03F /* of the grain's square */
-#define NOISE                                                                                      \
-    0.02F /* of the level, so that the sensor does not set the texture of smooth cloth             \
-           */
+/* Of the level, so that the sensor does not set the texture of smooth cloth. */
+#define NOISE 0.02F
+/* In the logarithm of the contrast, with that noise. */
+#define FADED 0.5F
+#define VEILED (-3.1F)
 
 FabShade fab_shade_of(const FabCapture *capture, const FabWeb *cloth)
 {
@@ -36,4 +38,15 @@ float fab_shade_strangeness(FabShade a, FabShade b)
 gboolean fab_has_both_yarns(const FabWeb *cloth)
 {
     return MIN(cloth->typical.down, 1 - cloth->typical.down) > ONE_WAY;
+}
+
+gboolean fab_shade_has_faded(FabShade shade, FabShade known)
+{
+    return known.texture[0] - shade.texture[0] > FADED;
+}
+
+gboolean fab_may_be_new_article(const FabWeb *cloth, FabShade shade, FabShade known)
+{
+    return fab_has_both_yarns(cloth) &&
+           !(fab_shade_has_faded(shade, known) && shade.texture[0] < VEILED);
 }

@@ -128,11 +128,14 @@ FabVerdict fab_find_cloth(const FabCapture *capture, const FabMargins *allowed, 
 
     reserve(region, region, scratch);
     cloth->cells = fab_cells_survey(&capture->luma, region, scratch, workers);
+    memset(cloth->edges, 0, sizeof cloth->edges);
     for (FabSide side = 0; side < FAB_SIDES && allowed; side++)
         if (allowed->sides[side] &&
             fab_find_edge(capture, &cloth->cells, side, allowed->sides[side] < FAB_MAX_SIDE,
                           depths[side])) {
-            for (int line = 0; line * FAB_CELL < length_of(region, side); line++)
+            const int lines = fab_divide_up(length_of(region, side), FAB_CELL);
+            cloth->edges[side] = fab_quantile(depths[side], lines, 0.5F);
+            for (int line = 0; line < lines; line++)
                 depths[side][line] = MIN(depths[side][line], allowed->sides[side]);
             edges[side] = depths[side];
         }

@@ -20,7 +20,8 @@ typedef struct {
     /* For each block from the box's corner, padded as for the network: pixels from the nearest
      * edge, up to FAB_WIDEST_SELVEDGE, and 0 off the cloth. */
     FabMap inset;
-    FabMargins margins; /* at their widest */
+    FabMargins margins;     /* at their widest */
+    float edges[FAB_SIDES]; /* their usual width, even where that is more than is allowed */
 } FabWeb;
 
 /* Whatever lies further in than `allowed` is taken for cloth, and so shows as a defect if it is

@@ -21,6 +21,7 @@ typedef struct {
 
     /* From its last trial. */
     FabMap views[FAB_MEASURES]; /* as for dust; with no values for one that was not taken */
+    FabGauge gauge;
     float distance, usual[FAB_DIFFERENCES];
 } FabSpecimen;
 

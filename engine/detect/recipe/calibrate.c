@@ -45,6 +45,7 @@ static void keep_views(FabSpecimen *specimen, const FabTrial *trial)
     }
     memcpy(specimen->usual, features->differences.usual, sizeof specimen->usual);
     specimen->distance = trial->distance;
+    specimen->gauge = features->gauge;
 }
 
 /* Adds the frames' features to `learnt`, unless NULL. */
@@ -182,6 +183,25 @@ static void learn_usual(FabBatch *batch, FabStandard *standard)
     }
 }
 
+static void learn_gauge(FabBatch *batch, FabStandard *standard)
+{
+    FabGauge gauges[FAB_MOST_SPECIMENS];
+    int count = 0;
+
+    G_STATIC_ASSERT(FAB_MOST_SPECIMENS <= FAB_MOST_GAUGES);
+    FAB_EACH_SPECIMEN (one, batch) {
+        gauges[count++] = one->gauge;
+        fab_evidence_add(&standard->levels, one->gauge.thirds[0][1].level, 1);
+        for (int axis = 0; axis < 2; axis++)
+            if (fab_gauge_span(&one->gauge, axis) > 0)
+                fab_evidence_add(&standard->spans[axis], fab_gauge_span(&one->gauge, axis), 1);
+    }
+    if (count == 0)
+        return;
+    const FabGauge median = fab_gauge_median(gauges, count);
+    fab_gauge_blend(&standard->gauge, &median, (float)count / standard->levels.weight);
+}
+
 static void take_evidence(FabBatch *batch, FabStandard *standard)
 {
     for (int k = 0; k < FAB_MEASURES; k++) {
@@ -254,6 +274,7 @@ gboolean fab_batch_calibrate(FabBatch *batch, FabRecipe *recipe, GError **error)
         return FALSE;
     sift(batch, recipe, dust);
     take_evidence(batch, standard);
+    learn_gauge(batch, standard);
     for (int k = 0; k < FAB_MEASURES; k++) {
         fab_dust_join(recipe->specks, dust[k],
                       standard->threshold / fab_limit_learnt(k, &standard->peaks[k]));

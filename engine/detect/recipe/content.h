@@ -9,6 +9,7 @@
 /* Only the learner changes one, and only before anybody else has it. */
 struct FabRecipe {
     FabModel *model;
+    char *digest; /* of the file that it was read from, or NULL */
     int block_size;
     FabStandard standard;
 
@@ -39,6 +40,12 @@ void fab_recipe_index(FabRecipe *recipe, FabWorkers *workers);
 
 /* The one to match `seen` with, or NULL if it is to be taken as plain. */
 const FabMemory *fab_recipe_memory(const FabRecipe *recipe, const FabSheet *seen);
+
+/* In another view, the cloth may be anywhere. A line-scan frame's height is no part of it. */
+static inline gboolean fab_recipe_knows_view(const FabRecipe *recipe, FabBox region)
+{
+    return recipe->region.x == region.x && recipe->region.width == region.width;
+}
 
 /* How much background a frame may show. The recipe may be NULL. */
 FabMargins fab_recipe_allows(const FabRecipe *recipe, FabBox region);

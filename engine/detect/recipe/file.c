@@ -30,7 +30,7 @@ enum {
 
 #define LATEST ((int)G_N_ELEMENTS(formats))
 #define FIRST_LISTS (2 * FAB_LEVELS + 5)
-#define LISTS (FIRST_LISTS + 4 + FAB_MEASURES)
+#define LISTS (FIRST_LISTS + 8 + FAB_MEASURES)
 
 typedef struct {
     float *values;
@@ -60,6 +60,10 @@ static void list_numbers(FabRecipe *recipe, Numbers lists[LISTS])
     *lists++ = (Numbers){recipe->faintest, 2};
     *lists++ = (Numbers){(float *)&recipe->selvedges, sizeof recipe->selvedges / sizeof(float)};
     *lists++ = numbers_of(&standard->distances);
+    *lists++ = numbers_of(&standard->levels);
+    *lists++ = numbers_of(&standard->spans[0]);
+    *lists++ = numbers_of(&standard->spans[1]);
+    *lists++ = (Numbers){(float *)&standard->gauge, FAB_GAUGE_NUMBERS};
     for (int k = 0; k < FAB_MEASURES; k++)
         *lists++ = numbers_of(&standard->peaks[k]);
 }
@@ -222,6 +226,7 @@ FabRecipe *fab_recipe_from_bytes(GBytes *bytes, GError **error)
         return NULL;
     }
     fab_recipe_index(recipe, NULL);
+    recipe->digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
     return g_steal_pointer(&recipe);
 }
 

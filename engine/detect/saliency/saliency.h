@@ -14,6 +14,7 @@ struct FabSaliency {
     FabMap map;  /* a value for each FAB_BLOCK pixels from the cloth's corner; 0 off the cloth */
     float scale; /* from values to scores */
     float peak;  /* the highest score */
+    FabCondition condition;
     FabLoan loan;
 };
 

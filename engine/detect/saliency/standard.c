@@ -41,6 +41,11 @@ float fab_standard_strangeness(const FabStandard *standard, const FabFeatures *f
                features->grounds ? 0 : fab_shade_strangeness(features->shade, standard->shade));
 }
 
+float fab_standard_level_slack(const FabStandard *standard)
+{
+    return MAX(fab_evidence_slack(&standard->levels), LEVEL_CHANGE);
+}
+
 FabNotice fab_standard_compare(const FabStandard *standard, FabShade shade, FabNotice standing)
 {
     const FabShade *learnt = &standard->shade;
@@ -49,7 +54,7 @@ FabNotice fab_standard_compare(const FabStandard *standard, FabShade shade, FabN
                                       (1 - shade.coverage / expected) / COVERAGE_LOSS, standing);
 
     if (standard->frames) {
-        float level = fabsf(logf(shade.level / learnt->level)) / LEVEL_CHANGE;
+        float level = fabsf(logf(shade.level / learnt->level)) / fab_standard_level_slack(standard);
         float tint = hypotf(shade.tint[0] - learnt->tint[0], shade.tint[1] - learnt->tint[1]);
         notices |= fab_notice_if(FAB_NOTICE_LEVEL, MAX(level, tint / TINT_CHANGE), standing);
     }

@@ -15,6 +15,8 @@ typedef struct {
     float usual[FAB_DIFFERENCES];
     FabEvidence peaks[FAB_MEASURES];
     FabEvidence distances; /* of whole frames from `spreads` */
+    FabEvidence levels, spans[2];
+    FabGauge gauge;
 } FabStandard;
 
 /* Takes one more frame into the means. */
@@ -23,6 +25,9 @@ void fab_standard_add(FabStandard *standard, const FabSpread spreads[FAB_LEVELS]
 /* Over 1 if a frame is of another article, by its shade or by its features' distance. */
 float fab_standard_strangeness(const FabStandard *standard, const FabFeatures *features,
                                float distance);
+
+/* By how much the logarithm of its level may change, before that is worth telling. */
+float fab_standard_level_slack(const FabStandard *standard);
 
 /* The notices that a frame of this shade deserves, given those that stood for the last frame. */
 FabNotice fab_standard_compare(const FabStandard *standard, FabShade shade, FabNotice standing);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define DEVIATIONS 3.5F
+#define DEVIATIONS 4.0F
 #define USUAL_FRAMES 4 /* that the usual deviation counts for */
 
 #define TILE 32      /* pixels; nearer marks count as one */
@@ -21,11 +21,11 @@ static const struct {
     float over_median; /* the differences are squares, and have longer tails */
     int block;         /* pixels */
 } measures[FAB_MEASURES] = {
-    [FAB_DIFFERENCE_SHADE] = {16, 8, 0.35F, 60, FAB_DIFFERENCE_BLOCK},
-    [FAB_DIFFERENCE_TEXTURE] = {16, 8, 0.35F, 60, FAB_DIFFERENCE_BLOCK},
-    [FAB_DIFFERENCE_COLOUR] = {12, 6, 0.35F, 60, FAB_DIFFERENCE_BLOCK},
-    [FAB_DIFFERENCE_SPECK] = {14, 3.5F, 0.1F, 60, FAB_DIFFERENCE_BLOCK},
-    [FAB_MEASURE_NETWORK] = {FAB_DEFAULT_THRESHOLD, 6.5F, 0.2F, 12, FAB_BLOCK},
+    [FAB_DIFFERENCE_SHADE] = {16, 9, 0.35F, 60, FAB_DIFFERENCE_BLOCK},
+    [FAB_DIFFERENCE_TEXTURE] = {16, 9, 0.35F, 60, FAB_DIFFERENCE_BLOCK},
+    [FAB_DIFFERENCE_COLOUR] = {12, 7, 0.35F, 60, FAB_DIFFERENCE_BLOCK},
+    [FAB_DIFFERENCE_SPECK] = {14, 4, 0.1F, 60, FAB_DIFFERENCE_BLOCK},
+    [FAB_MEASURE_NETWORK] = {FAB_DEFAULT_THRESHOLD, 7.5F, 0.2F, 12, FAB_BLOCK},
 };
 
 void fab_evidence_add(FabEvidence *evidence, float peak, float weight)
@@ -46,6 +46,13 @@ float fab_evidence_limit(const FabEvidence *evidence, float usual_deviation)
 
     /* The mean is unsure too. */
     return expf(mean + DEVIATIONS * sqrtf(variance * (1 + 1 / MAX(count, 1))));
+}
+
+float fab_evidence_slack(const FabEvidence *evidence)
+{
+    return evidence->weight > 0
+               ? logf(fab_evidence_limit(evidence, 0)) - evidence->sum / evidence->weight
+               : 0;
 }
 
 float fab_limit_learnt(int measure, const FabEvidence *evidence)

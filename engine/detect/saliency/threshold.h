@@ -24,6 +24,9 @@ void fab_evidence_add(FabEvidence *evidence, float peak, float weight);
  * evidence grows. With little, the logarithms are taken to have `usual_deviation`. */
 float fab_evidence_limit(const FabEvidence *evidence, float usual_deviation);
 
+/* The logarithm of that limit over the mean, by the evidence alone; 0 with none. */
+float fab_evidence_slack(const FabEvidence *evidence);
+
 /* From that measure's evidence. */
 float fab_limit_learnt(int measure, const FabEvidence *evidence);
 

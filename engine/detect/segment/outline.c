@@ -4,6 +4,7 @@
 #include "refine.h"
 
 #define WIDER 0.6F     /* of the level */
+#define FRINGE 0.85F   /* of the mean score */
 #define SURROUNDINGS 8 /* pixels */
 
 /* A pixel may belong to the region if one of the blocks that it is mixed from does. */
@@ -58,6 +59,32 @@ static void mark(const FabOutliner *outliner, int label, float level, FabBox box
     }
 }
 
+static float mean_score(const FabOutliner *outliner, const guint8 *marks, FabBox box)
+{
+    float *scores = fab_scratch_floats(outliner->work, box.width), sum = 0, count = 1e-3F;
+
+    for (int y = box.y; y < box.y + box.height; y++, marks += box.width) {
+        fab_saliency_read(outliner->saliency, box.x, y, box.width, scores);
+#pragma omp simd reduction(+ : sum, count)
+        for (int i = 0; i < box.width; i++) {
+            sum += scores[i] * (float)(marks[i] & 1);
+            count += (float)(marks[i] & 1);
+        }
+    }
+    return sum / count;
+}
+
+/* A long line may be its own copy, and then the pixels that differ lie in its fringe. */
+static gboolean refine(const FabOutliner *outliner, FabBox box, guint8 *marks)
+{
+    const float before = mean_score(outliner, marks, box);
+
+    return before > 0 &&
+           fab_refine_outline(outliner->image, outliner->saliency->cloth, box, marks,
+                              outliner->work) &&
+           mean_score(outliner, marks, box) > FRINGE * before;
+}
+
 static void measure(const FabOutliner *outliner, const guint8 *marks, FabBox box, FabDefect *defect)
 {
     float *luma = fab_scratch_floats(outliner->work, box.width);
@@ -107,8 +134,7 @@ gboolean fab_outline(FabOutliner *outliner, const FabRegion *region, float level
     if (refined) {
         outliner->to_refine -= area;
         mark(outliner, region->label, WIDER * level, box, marks);
-        refined = memchr(marks, 255, area) &&
-                  fab_refine_outline(outliner->image, cloth, box, marks, outliner->work);
+        refined = refine(outliner, box, marks);
     }
     if (!refined)
         mark(outliner, region->label, level, box, marks);

@@ -21,7 +21,18 @@ function roundStep(least) {
   return [1, 2, 2.5, 5, 10].map(factor => factor * power).find(step => step >= least);
 }
 
-const classOf = defect => Math.min(defect.points ?? 1, 4);
+const classOf = defect => Math.min(defect.points || 1, 4);
+const label = (x, y, anchor, text) => shape("text", { x, y, "text-anchor": anchor }, text);
+
+function drawAxis(view, from, to, span, along, top, height) {
+  const step = roundStep(span / 12 / view.unit) * view.unit, first = Math.ceil(from / step - 1e-9), nodes = [];
+  for (let i = 0; i <= 12 && (first + i) * step <= to + step * 1e-9; i++) {
+    const y = (first + i) * step;
+    if (y > from && y < to) nodes.push(shape("path", { class: "grid", d: `M${along(y)} ${top}v${height}` }));
+    nodes.push(label(along(y), top + height + 15, "middle", `${+(y / view.unit).toFixed(4)}${i ? "" : " " + view.large}`));
+  }
+  return nodes;
+}
 
 // `view` has the edges to show, the unit of its labels, and what to do on a click.
 function drawLane(view, from, to, span, defects, gaps) {
@@ -33,7 +44,6 @@ function drawLane(view, from, to, span, defects, gaps) {
     const w = Math.max(width, least), h = Math.max(height, least);
     return `M${x + (width - w) / 2} ${y + (height - h) / 2}h${w}v${h}h${-w}z`;
   };
-  const label = (x, y, anchor, text) => shape("text", { x, y, "text-anchor": anchor }, text);
   const inLane = item => item.to >= from && item.from <= to;
 
   const lane = shape("svg", { viewBox: `0 0 ${MAP.width} ${MAP.top + MAP.cloth + MAP.axis}`, role: "img" },
@@ -41,13 +51,7 @@ function drawLane(view, from, to, span, defects, gaps) {
     label(MAP.left - 8, MAP.top + 9, "end", Math.round(view.left)),
     label(MAP.left - 8, MAP.top + MAP.cloth / 2 + 4, "end", view.small),
     label(MAP.left - 8, MAP.top + MAP.cloth, "end", Math.round(view.right)));
-  const step = roundStep(span / 12 / view.unit) * view.unit, first = Math.ceil(from / step - 1e-9);
-  for (let i = 0; i <= 12 && (first + i) * step <= to + step * 1e-9; i++) {
-    const y = (first + i) * step;
-    if (y > from && y < to) lane.append(shape("path", { class: "grid", d: `M${along(y)} ${MAP.top}v${MAP.cloth}` }));
-    lane.append(label(along(y), MAP.top + MAP.cloth + 15, "middle",
-      `${+(y / view.unit).toFixed(4)}${i ? "" : " " + view.large}`));
-  }
+  lane.append(...drawAxis(view, from, to, span, along, MAP.top, MAP.cloth));
   const missed = gaps.filter(inLane);
   lane.append(
     shape("path", { class: "gap", d: missed.map(gap => box(gap, 2)).join("") }),
@@ -55,7 +59,7 @@ function drawLane(view, from, to, span, defects, gaps) {
       .map(gap => `M${along(gap.from)} ${across(gap.left)}V${across(gap.right)}`).join("") }));
 
   // One path for each class keeps ten thousand defects quick.
-  const shown = defects.filter(inLane), paths = { 1: "", 2: "", 3: "", 4: "" };
+  const shown = defects.filter(defect => inLane(defect) && defect.kind !== "lint"), paths = { 1: "", 2: "", 3: "", 4: "" };
   for (const defect of shown) {
     paths[classOf(defect)] += box(defect, 2);
     if (defect.y >= from && defect.y <= to)

@@ -4,6 +4,7 @@
     <file>page.html</file>
     <file>page.css</file>
     <file>map.js</file>
+    <file>plots.js</file>
     <file>page.js</file>
   </gresource>
 </gresources>

@@ -1,4 +1,6 @@
 const KINDS = { spot: "Spot", warp: "Warp-wise", weft: "Weft-wise", area: "Area", hole: "Hole" };
+// These are listed only if the roll has them.
+const RARE_KINDS = { seam: "Seam", narrow: "Too narrow", lint: "Flying lint" };
 const REASONS = {
   "dropped": "Frames were dropped",
   "too-fast": "The cloth outran the camera",
@@ -12,6 +14,17 @@ const REASONS = {
   "restart": "Inspection was restarted",
   "cut-short": "The log was cut short",
   "damaged-log": "The log is damaged",
+  "lost-rows": "Rows were lost on the way from the camera",
+  "dark": "Part of the width was too dark",
+  "glare": "Glare",
+  "blur": "Blurred or out of focus",
+  "fog": "Fog, or a dirty window",
+  "article": "Another article",
+  "frozen": "The camera repeated its frames",
+  "encoder-stuck": "The encoder stood while the cloth moved",
+  "shade": "Off shade",
+  "shade-or-lamp": "Off shade, or the lamp changed",
+  "side-shade": "Shade differs across the width: the dye or a lamp",
   "no-camera": "No camera saw it",
 };
 const ROWS = { step: 100, gaps: 8, notices: 10, printedPictures: 1000 };
@@ -34,6 +47,14 @@ for (const defect of roll.defects) {
   for (const name of ["x", "y", "width", "length"]) defect[name] = size(defect, name);
   [defect.from, defect.to] = [defect.y - defect.length / 2, defect.y + defect.length / 2];
   [defect.left, defect.right] = [defect.x - defect.width / 2, defect.x + defect.width / 2];
+}
+for (const [kind, title] of Object.entries(RARE_KINDS))
+  if (roll.defects.some(defect => defect.kind === kind)) KINDS[kind] = title;
+const gauges = new Map();
+for (const gauge of roll.gauges) {
+  const camera = size(gauge, "camera");
+  if (!gauges.has(camera)) gauges.set(camera, []);
+  gauges.get(camera).push({ ...gauge, y: size(gauge, "y"), width: size(gauge, "width"), least: size(gauge, "least_width") });
 }
 const edge = (pick, name) => pick(...roll.cameras.map(camera => camera[name]));
 const whole = { from: edge(Math.min, "from"), to: edge(Math.max, "to"), left: edge(Math.min, "left"), right: edge(Math.max, "right") };
@@ -78,10 +99,10 @@ function showHeading() {
   $("#grade strong").textContent = roll.grade ?? "No grade";
   $("#grade span").textContent = !scaled ? "The scale is not known"
     : roll.points_per_100_yd2 === null ? "No cloth was inspected"
-    : roll.grade === "incomplete" ? "Within the limit so far, but cloth that was not inspected could fail it" : against;
+    : roll.grade === "incomplete" ? "Within the limit so far, but cloth that is not vouched for could fail it" : against;
   $("#method").textContent = (scaled
     ? `Four-point system (ASTM D5430): 1 point up to 75 mm, 2 up to 150 mm, 3 up to 230 mm, 4 beyond; holes 2 up to ` +
-      `25 mm, else 4; at most 4 in any ${roll.unit}, and 4 for each that a running defect crosses. Rates are for the ` +
+      `25 mm, else 4; at most 4 in any ${roll.unit}, and 4 for each in which a defect runs over 230 mm or the cloth is too narrow. Rates are for the ` +
       `inspected area. ` : "") +
     `Places are those of a defect's centre. A score of 1 is the threshold of detection. Made by fabricinspect ${roll.release}.`;
 }
@@ -91,11 +112,13 @@ function showFigures() {
   const figures = [
     ["Length", `${place(size(roll, "length"))} ${large}`, roll.length_known ? "" : "not known exactly"],
     ["Width", `${number(size(roll, "width"))} ${small}`, scaled ? `${number(roll.area_m2, 1)} m² in all` : ""],
+    roll.pieces.length > 1 && ["Pieces", number(roll.pieces.length),
+      `shortest ${place(roll.pieces.reduce((least, piece) => Math.min(least, size(piece, "to") - size(piece, "from")), Infinity))} ${large}`],
     ["Defects", number(roll.defects.length), alarms ? `${number(alarms)} with an alarm` : ""],
     scaled && ["Points", number(roll.points), `at most 4 a ${roll.unit}`],
     scaled && ["Per 100 yd²", number(roll.points_per_100_yd2, 1), `limit ${roll.limit_per_100_yd2}`],
     scaled && ["Per 100 m²", number(roll.points_per_100_m2, 1), `limit ${number(roll.limit_per_100_yd2 / 0.9144 ** 2, 1)}`],
-    ["Not inspected", `${place(size(roll, "uninspected"))} ${large}`, roll.length_known ? "" : "and an unknown length"],
+    ["Not vouched for", `${place(size(roll, "uninspected"))} ${large}`, roll.length_known ? "" : "and an unknown length"],
   ];
   $("#figures").append(...figures.filter(Boolean).map(([title, value, remark]) =>
     element("div", {}, element("dt", {}, title), element("dd", {}, value, element("small", {}, remark)))));
@@ -103,6 +126,20 @@ function showFigures() {
   const notes = [...roll.notes, ...roll.notices.slice(0, ROWS.notices).map(notice => `At ${place(size(notice, "y"))} ${large}: ${notice.text}`)];
   if (roll.notices.length > ROWS.notices) notes.push(`roll.json has ${roll.notices.length - ROWS.notices} more.`);
   $("#notes").append(...notes.map(note => element("li", {}, note)));
+}
+
+function showSettings() {
+  const text = settings => Object.entries(settings ?? {}).map(([name, value]) => `${name} ${value}`).join(", ") || "the defaults";
+  $("#settings").append(...roll.settings.slice(0, ROWS.notices).map(change =>
+    element("li", {}, `Settings from ${place(size(change, "y"))} ${large}: ${text(change.settings)}.`)));
+  if (roll.settings.length > ROWS.notices) $("#settings").append(element("li", {}, "roll.json has the later changes."));
+}
+
+function showPlots(view) {
+  $("#widths").replaceChildren(...drawWidths(view, [...gauges.values()]));
+  $("#shades").replaceChildren(...drawShades(view, [...gauges.values()]));
+  $("#width-section").hidden = !$("#widths").firstChild;
+  $("#shade-section").hidden = !$("#shades").firstChild;
 }
 
 function showSummaries() {
@@ -188,14 +225,21 @@ function applyFilters() {
   $("#count").textContent = list.defects.length === roll.defects.length ? number(roll.defects.length)
     : `${number(list.defects.length)} of ${number(roll.defects.length)}: the map and this list are filtered`;
   $("#map").replaceChildren(...drawMap(view, list.defects, roll.uninspected));
+  showPlots(view);
   showList();
 }
 
 function setUpControls() {
   const classes = scaled ? [1, 2, 3, 4].map(points => [`class${points}`, SHAPES[points], `${points} point${points > 1 ? "s" : ""}`])
     : [["class1", SHAPES[1], "defect"]];
-  $("#legend").append(...[...classes, ["gap", "m-6 -6h12v12h-12z", "not inspected"], ["guess", "m0 -7v14", "length unknown"]]
+  $("#legend").append(...[...classes, ["gap", "m-6 -6h12v12h-12z", "not vouched for"], ["guess", "m0 -7v14", "length unknown"]]
     .map(([className, d, text]) => element("span", {}, legendMark(className, d), text)));
+  const lines = (...names) => names.map(([className, text]) => element("span", {}, legendMark(`line ${className}`, "m-7 0h14"), text));
+  $("#width-legend").append(...lines(["centre", "measured"], ["limit", "least"]));
+  $("#shade-legend").append(...lines(["left", "left"], ["centre", "centre"], ["right", "right"], ["limit", "tolerance"]));
+  if (roll.gauges.some(gauge => !gauge.lamp_known))
+    $("#lamp").textContent = "No bright background was in view, so a slow change of lightness may be the lamp's. " +
+      "It is plotted, but only sudden changes, colour and differences across the width are judged.";
   $("#kinds").append(...Object.entries(KINDS).map(([value, title]) =>
     element("label", {}, element("input", { type: "checkbox", name: "kind", value, defaultChecked: true }), title)));
   $(".along").textContent = large;
@@ -216,5 +260,6 @@ function setUpControls() {
 showHeading();
 showFigures();
 showSummaries();
+showSettings();
 setUpControls();
 applyFilters();

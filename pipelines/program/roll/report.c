@@ -150,7 +150,7 @@ static void print_summary(const FabReport *report, const char *folder)
     printf("%u defect%s in %.*f %s", roll->defects->len, roll->defects->len == 1 ? "" : "s",
            decimals, roll->extent.length / size, unit);
     if (roll->gaps->len > 0)
-        printf(", of which %.*f %s%s not inspected", decimals, result->uninspected_length / size,
+        printf(", of which %.*f %s%s not vouched for", decimals, result->uninspected_length / size,
                unit, result->exact ? "" : " and an unknown length");
     if (!roll->scaled)
         printf(".\nNo grade: that takes --mm-per-pixel.\n");
@@ -170,7 +170,7 @@ int fab_command_report(int argc, char **argv)
         return FAB_EXIT_MISUSE;
     if (!options.logs[0] || !options.folder)
         return fab_command_misuse("give one or more logs, and a folder with -o");
-    if (!(options.limit >= 0 && options.limit <= 1e9))
+    if (!(options.limit >= 0 && options.limit <= FAB_HIGHEST_LIMIT))
         return fab_command_misuse("--limit takes a number of points, 0 or more");
 
     g_autoptr(GError) error = NULL;

@@ -70,8 +70,52 @@ static json_t *notice_row(const FabRoll *roll, guint index)
     const FabRollNotice *notice = &g_array_index(roll->notices, FabRollNotice, index);
     json_t *row = json_object();
     set_length(row, roll, "y", notice->y);
+    fab_json_set_text(row, "notice", notice->code);
     fab_json_set_text(row, "text", notice->text);
     return row;
+}
+
+static json_t *gauge_row(const FabRoll *roll, guint index)
+{
+    static const char *const thirds[] = {"shade_left", "shade_centre", "shade_right"};
+    const FabRollGauge *gauge = &g_array_index(roll->gauges, FabRollGauge, index);
+    json_t *row = json_object();
+    set_length(row, roll, "y", gauge->patch.y);
+    set_length(row, roll, "camera", gauge->patch.x);
+    set_length(row, roll, "width", gauge->patch.width);
+    set_length(row, roll, "least_width", gauge->least_width * gauge->patch.width);
+    for (int i = 0; i < 3; i++)
+        fab_json_set(row, thirds[i], gauge->shades[i], 1);
+    fab_json_set(row, "shade_across", gauge->across, 1);
+    fab_json_set(row, "shade_tolerance", gauge->tolerance, 1);
+    fab_json_set_flag(row, "lamp_known", gauge->lamp_known);
+    return row;
+}
+
+static json_t *settings_row(const FabRoll *roll, guint index)
+{
+    const FabRollSettings *settings = &g_array_index(roll->settings, FabRollSettings, index);
+    json_t *row = json_object();
+    set_length(row, roll, "y", settings->y);
+    json_object_set_new(row, "settings", json_loads(settings->json, 0, NULL));
+    return row;
+}
+
+/* From seam to seam. The defects are in order. */
+static json_t *pieces_of(const FabRoll *roll)
+{
+    json_t *pieces = json_array();
+    FabPatch piece = roll->extent;
+    FAB_EACH (FabRollDefect, defect, roll->defects) {
+        if (defect->nature != FAB_NATURE_SEAM && defect->nature != FAB_NATURE_FREE_SEAM)
+            continue;
+        piece.length = defect->patch.y + defect->patch.length / 2 - piece.y;
+        json_array_append_new(pieces, edges_of(roll, piece));
+        piece.y += piece.length;
+    }
+    piece.length = roll->extent.y + roll->extent.length - piece.y;
+    json_array_append_new(pieces, edges_of(roll, piece));
+    return pieces;
 }
 
 static json_t *note_row(const FabRoll *roll, guint index)
@@ -99,6 +143,7 @@ static json_t *totals_of(const FabReport *report)
     fab_json_set(totals, "inspected_area_m2", scaled * result->inspected_area / MM2_PER_M2, 4);
     fab_json_set_flag(totals, "length_known", result->exact);
     fab_json_set_flag(totals, "finished", roll->finished);
+    json_object_set_new(totals, "pieces", pieces_of(roll));
     return totals;
 }
 
@@ -127,6 +172,8 @@ void fab_report_json(const FabReport *report, GString *text)
     append_rows(text, "notes", roll, roll->notes->len, note_row);
     append_rows(text, "cameras", roll, roll->strips->len, camera_row);
     append_rows(text, "notices", roll, roll->notices->len, notice_row);
+    append_rows(text, "settings", roll, roll->settings->len, settings_row);
+    append_rows(text, "gauges", roll, roll->gauges->len, gauge_row);
     append_rows(text, "uninspected", roll, roll->gaps->len, fab_gap_row);
     append_rows(text, "defects", roll, roll->defects->len, fab_defect_row);
     g_string_append(text, "\n}\n");

@@ -1,0 +1,173 @@
+#include "camera.h"
+
+#include "engine/base/numbers.h"
+
+#include <lapacke.h>
+#include <math.h>
+
+#define SAMPLED 512
+#define NARROW 0.06F /* of its level: no real picture of cloth lies within so little */
+#define LEAST_RANGE 4
+#define RANGES_TO_BLACK 1.5F
+
+#define BANDS 96
+#define LANES 4
+#define LANE_PIXELS 64        /* of a band */
+#define SHORTEST_PERIOD 64.0F /* rows; cloth has shorter ones of its own */
+#define BANDS_A_PERIOD 6
+#define LEAST_CYCLES 0.9F
+#define PERIOD_STEP 0.05F /* cycles in the frame */
+#define SAME_PERIOD 0.15F
+#define MOST_UNEVEN                                                                                \
+    0.25F /* of the wave's variance: a lamp lights all lanes alike, unlike a print */
+#define FAINTEST_WAVE 0.02F
+#define MOST_LEFT 0.05      /* of the variance that a slope leaves, so that a lone bar is no wave */
+#define MOST_LEFT_LATER 0.4 /* once the period is known, so that a defect does not lose it */
+
+enum {
+    CONSTANT,
+    SLOPE,
+    BEND, /* the vignetting */
+    SINE,
+    COSINE,
+    TERMS
+};
+
+float fab_capture_guess_black(const FabCapture *capture)
+{
+    const FabBox region = capture->region;
+    float values[SAMPLED] = {0};
+
+    if (capture->unit > 1)
+        return 0;
+    for (int i = 0; i < SAMPLED; i++)
+        values[i] = *fab_capture_at(
+            capture, region.x + fab_sample_index(i * 37 % SAMPLED, SAMPLED, region.width),
+            region.y + fab_sample_index(i, SAMPLED, region.height));
+    const float low = fab_quantile_in_place(values, SAMPLED, 0.01F);
+    const float range = fab_quantile_in_place(values, SAMPLED, 0.99F) - low;
+    return range >= LEAST_RANGE && range < NARROW * low ? low - RANGES_TO_BLACK * range : 0;
+}
+
+static void map_row(FabCapture *capture, int y, float black, float gain)
+{
+    guint16 *row = fab_capture_at(capture, capture->region.x, y);
+
+    for (int x = 0; x < capture->region.width; x++)
+        row[x] = (guint16)(int)fab_clamp(((float)row[x] - black) * gain + 0.5F, 0, G_MAXUINT16);
+}
+
+void fab_capture_lower(FabCapture *capture, float black)
+{
+    for (int y = 0; y < capture->region.height; y++)
+        map_row(capture, capture->region.y + y, black, 1);
+}
+
+static void measure_lane(const FabCapture *capture, int lane, float bands[BANDS])
+{
+    const FabBox region = capture->region;
+    float mean = 1e-3F;
+
+    for (int band = 0; band < BANDS; band++) {
+        const int top = band * region.height / BANDS;
+        const int rows = MAX((band + 1) * region.height / BANDS - top, 1);
+        bands[band] = 0;
+        for (int i = lane * LANE_PIXELS; i < (lane + 1) * LANE_PIXELS; i++)
+            bands[band] +=
+                *fab_capture_at(capture, region.x + i * region.width / (LANES * LANE_PIXELS),
+                                region.y + top + i % rows);
+        mean += bands[band] / BANDS;
+    }
+    for (int band = 0; band < BANDS; band++)
+        bands[band] /= mean;
+}
+
+/* Each band's mean, over that of all. Returns the variance of the lanes about them. */
+static float measure_bands(const FabCapture *capture, float bands[BANDS])
+{
+    float lanes[LANES][BANDS], variance = 0;
+
+    for (int lane = 0; lane < LANES; lane++)
+        measure_lane(capture, lane, lanes[lane]);
+    for (int band = 0; band < BANDS; band++) {
+        bands[band] = 0;
+        for (int lane = 0; lane < LANES; lane++)
+            bands[band] += lanes[lane][band] / LANES;
+        for (int lane = 0; lane < LANES; lane++)
+            variance += fab_square(lanes[lane][band] - bands[band]) / (LANES * BANDS);
+    }
+    return variance;
+}
+
+typedef struct {
+    double weights[TERMS];
+    double left; /* variance */
+    float cycles;
+} Fit;
+
+/* By the first `count` terms. */
+static Fit fit_bands(const float bands[BANDS], float cycles, int count)
+{
+    double normal[TERMS][TERMS] = {0}, sums[TERMS] = {0};
+    Fit fit = {.cycles = cycles};
+
+    for (int band = 0; band < BANDS; band++) {
+        const float place = ((float)band + 0.5F) / BANDS, angle = 2 * (float)G_PI * cycles * place;
+        const double terms[TERMS] = {1, place - 0.5, fab_square(place - 0.5F), sinf(angle),
+                                     cosf(angle)};
+        for (int j = 0; j < count; j++) {
+            sums[j] += terms[j] * bands[band];
+            for (int k = j; k < count; k++)
+                normal[j][k] += terms[j] * terms[k];
+        }
+        fit.left += (double)bands[band] * bands[band] / BANDS;
+    }
+    normal[BEND][BEND] += 1e-3; /* over one cycle, a wave has much the same shape */
+    memcpy(fit.weights, sums, sizeof sums);
+    if (LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', count, 1, *normal, TERMS, fit.weights, TERMS) ==
+        0)
+        for (int k = 0; k < count; k++)
+            fit.left -= fit.weights[k] * sums[k] / BANDS;
+    return fit;
+}
+
+static void divide_out(FabCapture *capture, const Fit *wave)
+{
+    const FabBox region = capture->region;
+
+    for (int y = 0; y < region.height; y++) {
+        const double angle = 2 * G_PI * wave->cycles * (y + 0.5) / region.height;
+        const double swing = wave->weights[SINE] * sin(angle) + wave->weights[COSINE] * cos(angle);
+        const float gain = (float)(1 / MAX(1 + swing / wave->weights[CONSTANT], 0.1));
+        map_row(capture, region.y + y, 0, gain);
+        for (int k = 0; k < 2 && capture->colour && y % FAB_BLOCK == FAB_BLOCK / 2; k++)
+            for (int x = 0; x < capture->chroma[k].width; x++)
+                fab_map_row(&capture->chroma[k], y / FAB_BLOCK)[x] *= gain;
+    }
+}
+
+float fab_capture_steady(FabCapture *capture, float period)
+{
+    const float rows = (float)capture->region.height;
+    const float most_cycles = MIN(rows / SHORTEST_PERIOD, (float)BANDS / BANDS_A_PERIOD);
+    const float least = MAX(period > 0 ? (1 - SAME_PERIOD) * rows / period : 0, LEAST_CYCLES);
+    const float most = MIN(period > 0 ? (1 + SAME_PERIOD) * rows / period : INFINITY, most_cycles);
+    float bands[BANDS];
+
+    const float uneven = measure_bands(capture, bands);
+    const Fit sloped = fit_bands(bands, 0, BEND);
+    /* A lens bends the light too, so a wave is first believed by what a bend leaves. */
+    const double waved = period > 0 ? sloped.left : fit_bands(bands, 0, SINE).left;
+    Fit best = sloped;
+    if (waved < fab_square(FAINTEST_WAVE) / 2 || uneven > MOST_UNEVEN * sloped.left)
+        return -1;
+    for (int i = 0; least + (float)i * PERIOD_STEP / 2 <= most; i += period > 0 ? 1 : 2) {
+        const Fit fit = fit_bands(bands, least + (float)i * PERIOD_STEP / 2, TERMS);
+        best = fit.left < best.left ? fit : best;
+    }
+    if (best.left > (period > 0 ? MOST_LEFT_LATER : MOST_LEFT) * sloped.left ||
+        best.left > waved / 2)
+        return -1;
+    divide_out(capture, &best);
+    return rows / best.cycles;
+}

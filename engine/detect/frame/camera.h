@@ -1,0 +1,13 @@
+/* Takes two faults of cameras out of a new capture, before anything else reads it. */
+#pragma once
+
+#include "capture.h"
+
+/* Some cameras put a narrow range of 16 bits on a high black level, which they do not state. This
+ * is a black that gives such a picture the contrast of cloth; or 0 for any other picture. */
+float fab_capture_guess_black(const FabCapture *capture);
+void fab_capture_lower(FabCapture *capture, float black);
+
+/* Under a rolling shutter, a lamp on the mains lays a sine wave over the rows. Divides that out if
+ * the frame has one, and `period` is 0 or about its period in rows. Returns that period, or -1. */
+float fab_capture_steady(FabCapture *capture, float period);
