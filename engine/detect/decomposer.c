@@ -76,13 +76,13 @@ static void follow_stream(FabDecomposer *decomposer, const FabFeatures *features
                           const FabDecomposerSettings *settings)
 {
     if (settings->history && decomposer->model && decomposer->recipe == settings->recipe &&
-        decomposer->matched == (features->grounds != NULL) &&
+        decomposer->matched == fab_is_matched(features) &&
         fab_features_check_origin(features, decomposer->model, decomposer->block_size, NULL))
         return;
     fab_decomposer_reset(decomposer);
     decomposer->recipe = settings->recipe ? fab_recipe_ref(settings->recipe) : NULL;
     decomposer->model = fab_model_ref(features->settings.model);
-    decomposer->matched = features->grounds != NULL;
+    decomposer->matched = fab_is_matched(features);
     decomposer->block_size = features->settings.block_size;
 }
 
@@ -117,7 +117,7 @@ static void vouch(const FabDecomposer *decomposer, const FabFeatures *features,
             condition->span_slacks[axis] = fab_evidence_slack(&recipe->standard.spans[axis]);
     }
     fab_doubts_find(condition, features);
-    if (quiet && strangeness <= 1 && !features->grounds)
+    if (quiet && strangeness <= 1)
         fab_doubts_find_shade(condition, saliency->cloth);
     for (int i = 0; i < condition->doubt_count && quiet; i++)
         fab_saliency_condemn(saliency, condition->doubts[i].box, DOUBTED);
@@ -190,6 +190,7 @@ static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features,
 
     if (standard && strange && features->shade.level < LAMP_OUT * standard->shade.level) {
         saliency->verdict = FAB_VERDICT_TOO_DARK;
+        saliency->cloth = (FabBox){0};
         return TRUE;
     }
     if (!fab_score(&decomposer->scorer, features, strange ? NULL : standard, settings->lambda,
@@ -197,7 +198,7 @@ static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features,
         return FALSE;
     if (!strange && !decomposer->recipe && settings->history)
         weigh_evidence(&decomposer->learnt, saliency);
-    if (!strange && !features->grounds && fab_step_is_on(FAB_STEP_SHADING))
+    if (!strange && !fab_is_matched(features) && fab_step_is_on(FAB_STEP_SHADING))
         fab_shading_judge(&decomposer->shading, &features->shading, 1 / saliency->scale,
                           &saliency->map, saliency->cloth);
     saliency->peak = fab_map_peak(&saliency->map) * saliency->scale;
@@ -249,7 +250,7 @@ static FabFeatures *remake(FabDecomposer *decomposer, const FabFeatures *feature
 {
     FabExtractorSettings wanted = features->settings;
     const gboolean suit =
-        settings->standardise ? wanted.recipe == settings->recipe : !features->grounds;
+        settings->standardise ? wanted.recipe == settings->recipe : !fab_is_matched(features);
 
     if (features->verdict != FAB_VERDICT_INSPECTED || suit)
         return NULL;

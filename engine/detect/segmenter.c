@@ -6,7 +6,9 @@
 /* Blocks down to this share of the threshold join a defect, so that a faint line stays whole. */
 #define JOINING_SHARE 0.4F
 #define LEAST_JOINING 2.0F /* saliency, however high the sensitivity: sound cloth has 1 */
-#define HIGHEST_OUTLINE 2  /* times the threshold, so that a defect keeps its fainter parts */
+#define HIGHEST_OUTLINE 2  /* times the threshold */
+#define GLOW 0.2F          /* of the peak */
+#define SMALL_BLOCKS 16
 #define SURROUNDING_BLOCKS 2
 #define MOST_REFINED 65536 /* pixels of a frame, strongest defects first */
 
@@ -74,6 +76,14 @@ static float optimal_level(const FabMap *map, FabBox box, const int *labels, int
     return label ? level * level : level;
 }
 
+/* A large defect keeps its fainter parts. Around a small and strong one, those are only its glow.
+ */
+static float highest_outline(const FabRegion *region, float seed)
+{
+    const gboolean small = MAX(region->box.width, region->box.height) <= SMALL_BLOCKS;
+    return MAX(HIGHEST_OUTLINE * seed, small ? GLOW * region->peak : 0);
+}
+
 static void find_defects(FabSegmenter *segmenter, const FabSaliency *saliency,
                          const FabImage *image, const FabSegmenterSettings *settings,
                          FabFindings *findings)
@@ -98,7 +108,7 @@ static void find_defects(FabSegmenter *segmenter, const FabSaliency *saliency,
         if (!stretched)
             level = optimal_level(map, fab_box_grow(region->box, SURROUNDING_BLOCKS, whole),
                                   regions->labels, region->label);
-        level = CLAMP(level, floor, HIGHEST_OUTLINE * seed);
+        level = CLAMP(level, floor, highest_outline(region, seed));
         /* A lone block's peak lies between pixels, so its outline may have to be drawn lower. */
         if (!fab_outline(&outliner, region, level, defect) &&
             !fab_outline(&outliner, region, level / 2, defect))

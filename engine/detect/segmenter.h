@@ -28,7 +28,7 @@ typedef struct {
     FabBox box;
     int area; /* pixels of the mask */
     float score;
-    float brightness; /* mean level inside the mask, over that of the cloth around it */
+    float brightness; /* mean level of its middle, over that of the cloth around it */
     guint8 *mask;     /* the box's pixels row by row, 0 or 255 */
 } FabDefect;
 

@@ -22,18 +22,7 @@ static FabSimulatorSettings cloth_of(int number)
 
 static void learn_all(void)
 {
-    g_autoptr(Rig) rig = rig_new(NULL);
-
-    for (int i = 0; i < CLOTHS; i++) {
-        const FabSimulatorSettings cloth = cloth_of(i);
-        recipes[i] = rig_learn_cloth(rig, &cloth, DYED_LEARNT);
-    }
-}
-
-static Frame *fresh_frame(int number, int frame)
-{
-    const FabSimulatorSettings cloth = cloth_of(number);
-    return frame_weave(&cloth, DYED_LEARNT + frame);
+    dyed_learn_all(cloth_of, CLOTHS, recipes);
 }
 
 static void assert_mostly_marked(Rig *rig, const Frame *frame, FabBox box)
@@ -58,7 +47,7 @@ START_TEST(a_large_fault_is_a_defect)
 
     rig->decompose.history = FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(faults); i++) {
-        g_autoptr(Frame) frame = fresh_frame(_i, 0);
+        g_autoptr(Frame) frame = dyed_fresh_frame(cloth_of(_i), 0);
         frame_paint(frame, faults[i].box, faults[i].gain, faults[i].level, 1);
         /* Past half the frame, it may be the rest that is marked. */
         if (2 * faults[i].box.width * faults[i].box.height < WIDTH * HEIGHT)
@@ -75,7 +64,7 @@ START_TEST(cloth_with_no_weft_never_passes)
     g_autoptr(Rig) rig = rig_new(_i < CLOTHS ? recipes[_i] : NULL);
 
     for (int i = 0; i < 16; i++) {
-        g_autoptr(Frame) frame = fresh_frame(_i % CLOTHS, i % 4);
+        g_autoptr(Frame) frame = dyed_fresh_frame(cloth_of(_i % CLOTHS), i % 4);
         const double level = frame_level(frame, frame_box(frame));
         for (int x = 0; x < WIDTH && i >= 4; x++)
             frame_paint(frame, (FabBox){x, 0, 1, HEIGHT}, 0, level * (1 + 0.3 * sin(1.1 * x)), 1);
@@ -87,7 +76,7 @@ END_TEST
 START_TEST(a_still_shows_all_of_eight_marks)
 {
     g_autoptr(Rig) rig = rig_new(NULL);
-    g_autoptr(Frame) frame = fresh_frame(_i, 0);
+    g_autoptr(Frame) frame = dyed_fresh_frame(cloth_of(_i), 0);
     FabBox marks[8];
 
     for (int i = 0; i < 8; i++) {
@@ -106,7 +95,7 @@ START_TEST(a_stream_shows_all_of_four_running_lines)
     g_autoptr(Rig) rig = rig_new(NULL);
 
     for (int number = 0; number < 12; number++) {
-        g_autoptr(Frame) frame = fresh_frame(_i, number);
+        g_autoptr(Frame) frame = dyed_fresh_frame(cloth_of(_i), number);
         for (int x = 70; x < WIDTH; x += 121)
             frame_paint(frame, (FabBox){x, 0, 4, HEIGHT}, 0.4, 0, 0);
         rig_inspect(rig, &frame->image);
@@ -178,7 +167,7 @@ START_TEST(a_stream_has_the_threshold_of_a_still)
             mark_faintly(still, frames[i], (FabBox){box.x, box.y - i * travel, 10, 10}, 1.3);
         ck_assert_int_eq(rig_inspect(stream, &frames[i]->image)->defect_count, i == 2);
     }
-    g_autoptr(Frame) elsewhere = fresh_frame(_i, 0);
+    g_autoptr(Frame) elsewhere = dyed_fresh_frame(cloth_of(_i), 0);
     mark_faintly(still, elsewhere, box, 1.3);
     ck_assert(is_found_alone(rig_inspect(stream, &elsewhere->image), box));
     for (int i = 0; i < 3; i++)

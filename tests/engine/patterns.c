@@ -12,18 +12,7 @@ static FabRecipe *recipes[DYED_CLOTHS];
 
 static void learn_all(void)
 {
-    g_autoptr(Rig) rig = rig_new(NULL);
-
-    for (int i = 0; i < DYED_CLOTHS; i++) {
-        const FabSimulatorSettings cloth = dyed_cloth(i);
-        recipes[i] = rig_learn_cloth(rig, &cloth, DYED_LEARNT);
-    }
-}
-
-static Frame *fresh_frame(int cloth_number, int number)
-{
-    const FabSimulatorSettings cloth = dyed_cloth(cloth_number);
-    return frame_weave(&cloth, DYED_LEARNT + number);
+    dyed_learn_all(dyed_cloth, DYED_CLOTHS, recipes);
 }
 
 static void assert_tells_a_spot(Rig *rig, Frame *frame)
@@ -41,7 +30,7 @@ START_TEST(a_recipe_tells_a_spot_from_the_pattern)
 
     ck_assert(fab_recipe_facts(recipes[_i]).patterned);
     for (int i = 0; i < 3; i++) {
-        g_autoptr(Frame) frame = fresh_frame(_i, i);
+        g_autoptr(Frame) frame = dyed_fresh_frame(dyed_cloth(_i), i);
         assert_tells_a_spot(rig, frame);
     }
 }
@@ -50,7 +39,7 @@ END_TEST
 START_TEST(a_still_is_matched_with_itself)
 {
     g_autoptr(Rig) rig = rig_new(NULL);
-    g_autoptr(Frame) frame = fresh_frame(_i, 0);
+    g_autoptr(Frame) frame = dyed_fresh_frame(dyed_cloth(_i), 0);
 
     rig->decompose.history = FALSE;
     assert_tells_a_spot(rig, frame);
@@ -89,7 +78,7 @@ START_TEST(a_running_line_is_not_taken_for_the_pattern)
     g_autoptr(Rig) rig = rig_new(NULL);
 
     for (int i = 0; i < 20; i++) {
-        g_autoptr(Frame) frame = fresh_frame(_i % DYED_CLOTHS, i);
+        g_autoptr(Frame) frame = dyed_fresh_frame(dyed_cloth(_i % DYED_CLOTHS), i);
         if (i >= first)
             frame_paint(frame, line, 0.4, 0, 0);
         const FabFindings *findings = rig_inspect(rig, &frame->image);
@@ -125,7 +114,7 @@ START_TEST(a_pattern_of_colour_alone_is_learnt)
     g_autoptr(FabRecipe) recipe = NULL;
 
     for (int i = 0; i <= DYED_LEARNT; i++) {
-        g_autoptr(Frame) grey = fresh_frame(_i, i);
+        g_autoptr(Frame) grey = dyed_fresh_frame(dyed_cloth(_i), i);
         g_autoptr(Rig) rig = rig_new(recipe);
         Frame *planes[3];
         const FabImage image = coloured(grey, planes);
@@ -155,7 +144,7 @@ enum {
 
 START_TEST(scores_are_the_same_by_every_way)
 {
-    g_autoptr(Frame) frame = fresh_frame(_i, 0);
+    g_autoptr(Frame) frame = dyed_fresh_frame(dyed_cloth(_i), 0);
     g_autoptr(Rig) usual = rig_new(recipes[_i]);
     g_autofree char *path = NULL;
 
@@ -180,7 +169,7 @@ END_TEST
 START_TEST(each_cpu_level_tells_a_spot)
 {
     g_autoptr(Rig) rig = rig_new(recipes[2]);
-    g_autoptr(Frame) frame = fresh_frame(2, 0);
+    g_autoptr(Frame) frame = dyed_fresh_frame(dyed_cloth(2), 0);
 
     fab_cpu_force(_i);
     assert_tells_a_spot(rig, frame);

@@ -59,10 +59,8 @@ static void subtract(const FabExpectation *expectation, int plane, int y, float 
                 for (int k = 0; k < 4; k++)
                     values[4 * i + k] -= fab_clamp(ripple[i], -most, most);
         }
-        if (expectation->matched) {
+        if (expectation->matched)
             subtract_pattern(&expectation->pattern.planes[plane], row, values);
-            fab_fade_rim(seen, row, 0, seen->width, values);
-        }
         for (int x = 0; x < width; x++)
             values[x] = inset[x] > 0 ? values[x] : 0;
         for (gssize x = 0; x < width / 2; x++)

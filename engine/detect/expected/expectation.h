@@ -34,18 +34,6 @@ void fab_expect_plain(FabExpectation *expectation, const FabShade *known, FabWor
 void fab_expect_pattern(FabExpectation *expectation, FabSearch search, const FabShade *known,
                         FabWorkers *workers);
 
-/* A sliver of a motif at the frame's very side has too little in view to be matched. So this lowers
- * those of `count` values from block (x, y) that lie on the rim. */
-static inline void fab_fade_rim(const FabSheet *seen, int y, int x, int count, float *values)
-{
-    const float gain = 0.3F;
-
-    for (int i = 0; i < count && (y == 0 || y == seen->height - 1); i++)
-        values[i] *= gain;
-    values[0] *= x == 0 ? gain : 1;
-    values[count - 1] *= x + count == seen->width ? gain : 1;
-}
-
 /* The share of the variation that the pattern leaves, and the most for it to be of use. In
  * `trusted` cloth, thin lines and small marks count by their squares, so that pinstripes are a
  * pattern. */

@@ -40,6 +40,11 @@ struct FabFeatures {
     FabLoan loans[2];
 };
 
+static inline gboolean fab_is_matched(const FabFeatures *features)
+{
+    return features->grounds != NULL;
+}
+
 static inline gboolean fab_block_size_is_valid(int size)
 {
     return size >= FAB_MIN_BLOCK_SIZE && size <= FAB_MAX_BLOCK_SIZE && !(size & (size - 1));

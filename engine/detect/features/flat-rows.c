@@ -73,7 +73,6 @@ static void spread_gains(Span *span, int row)
         const float wanted = (usual + SMOOTHEST) / (usual + LEAST_CONTRAST);
         for (int i = 0; i < count; i++)
             gains[i] = wanted / (scale * fab_exp(texture[i]) + SMOOTHEST);
-        fab_fade_rim(&expectation->seen, row, first, count, gains);
     } else {
         for (int i = 0; i < count; i++)
             gains[i] = plain;

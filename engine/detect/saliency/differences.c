@@ -35,7 +35,7 @@ void fab_saliency_add_differences(const FabMap *map, const FabFeatures *features
             continue;
         const float limit = standard && standard->peaks[k].weight > 0
                                 ? fab_limit_learnt(k, &standard->peaks[k])
-                                : fab_limit_guess(k, difference, features->grounds != NULL);
+                                : fab_limit_guess(k, difference, fab_is_matched(features));
         raise_by(map, difference, limit, threshold);
     }
 }

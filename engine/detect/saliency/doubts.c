@@ -100,7 +100,7 @@ void fab_doubts_find(FabCondition *condition, const FabFeatures *features)
     find_lost_rows(condition, features->capture, features->cloth.cells.box);
     /* A pattern has dark and smooth lanes of its own, and one that it should not have is a defect.
      */
-    if (!features->grounds)
+    if (!fab_is_matched(features))
         find_lanes(condition, &features->cloth);
 }
 

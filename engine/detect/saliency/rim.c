@@ -3,10 +3,10 @@
 #include "engine/base/numbers.h"
 #include "engine/detect/features/features.h"
 
-#define DEPTH 24                /* blocks that the padding reaches */
-#define RISING 6                /* blocks within which its effect is greatest */
-#define FADING 12.0F            /* blocks */
-#define FADING_AT_SELVEDGE 9.0F /* for cloth that starts within the frame */
+#define DEPTH 24     /* blocks that the padding reaches */
+#define RISING 6     /* blocks within which its effect is greatest */
+#define FADING 12.0F /* blocks */
+#define FADING_AT_SELVEDGE 6.0F
 #define FADED 0.3F
 #define SAMPLED 15
 #define PLAIN 1.8F /* saliency */
@@ -53,25 +53,26 @@ void fab_rim_discount(const FabMap *map, FabBox cloth)
     }
 }
 
-static float fade_at(int place, int length, float fading)
+/* `sides` are the margins before and after. */
+static float fade_at(int place, int length, const int sides[2])
 {
-    const float depth = (float)MIN(place, length - 1 - place);
-    return fab_clamp(depth / fading, FADED, 1);
+    const float before = (float)place / (sides[0] ? FADING_AT_SELVEDGE : FADING);
+    const float after = (float)(length - 1 - place) / (sides[1] ? FADING_AT_SELVEDGE : FADING);
+
+    return fab_clamp(MIN(before, after), FADED, 1);
 }
 
-void fab_rim_fade(const FabMap *map, FabBox cloth)
+void fab_rim_fade(const FabMap *map, const FabWeb *cloth)
 {
-    const int width = fab_divide_up(cloth.width, FAB_BLOCK);
-    const int height = fab_divide_up(cloth.height, FAB_BLOCK);
-    const float across = cloth.x > 0 ? FADING_AT_SELVEDGE : FADING;
-    const float along = cloth.y > 0 ? FADING_AT_SELVEDGE : FADING;
+    const int width = fab_divide_up(cloth->cells.box.width, FAB_BLOCK);
+    const int height = fab_divide_up(cloth->cells.box.height, FAB_BLOCK);
 
     for (int y = 0; y < height; y++) {
-        const float down = fade_at(y, height, along);
+        const float down = fade_at(y, height, cloth->margins.sides + FAB_SIDE_TOP);
         float *row = fab_map_row(map, y);
         for (int x = 0; x < width; x++) {
-            const float fade = fade_at(x, width, across);
-            row[x] *= MIN(down, fade);
+            const float across = fade_at(x, width, cloth->margins.sides + FAB_SIDE_LEFT);
+            row[x] *= MIN(down, across);
         }
     }
 }

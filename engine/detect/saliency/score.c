@@ -22,7 +22,7 @@ gboolean fab_score(FabScorer *scorer, const FabFeatures *features, const FabStan
     if (!fab_fit_run(&scorer->fit, &features->sample, standard, lambda, scorer->workers, error))
         return FALSE;
     fab_saliency_by_fit(map, features, &scorer->fit, &scorer->scratch, scorer->workers);
-    if (fab_step_is_on(FAB_STEP_GROUNDS) && features->grounds)
+    if (fab_step_is_on(FAB_STEP_GROUNDS) && fab_is_matched(features))
         fab_grounds_discount(map, features->grounds);
     if (fab_step_is_on(FAB_STEP_RIM))
         fab_rim_discount(map, saliency->cloth);
@@ -35,11 +35,11 @@ gboolean fab_score(FabScorer *scorer, const FabFeatures *features, const FabStan
     const float threshold =
         recipe && recipe->standard.frames > 0
             ? recipe->standard.threshold
-            : fab_limit_guess(FAB_MEASURE_NETWORK, map, features->grounds != NULL);
+            : fab_limit_guess(FAB_MEASURE_NETWORK, map, fab_is_matched(features));
     if (!scorer->network_only)
         fab_saliency_add_differences(map, features, recipe ? &recipe->standard : NULL, threshold);
-    if (fab_step_is_on(FAB_STEP_RIM) && features->grounds)
-        fab_rim_fade(map, saliency->cloth);
+    if (fab_step_is_on(FAB_STEP_RIM) && fab_is_matched(features))
+        fab_rim_fade(map, &features->cloth);
     if (fab_step_is_on(FAB_STEP_SELVEDGE))
         scorer->selvedges =
             fab_selvedges_discount(map, &features->cloth, recipe ? &recipe->selvedges : NULL);

@@ -37,8 +37,9 @@ float fab_standard_strangeness(const FabStandard *standard, const FabFeatures *f
         MAX(OTHER_DISTANCE, fab_evidence_limit(&standard->distances, DISTANCE_DEVIATION));
 
     /* A pattern's shade depends on which part of it is in view. */
-    return MAX(distance / farthest,
-               features->grounds ? 0 : fab_shade_strangeness(features->shade, standard->shade));
+    return MAX(distance / farthest, fab_is_matched(features)
+                                        ? 0
+                                        : fab_shade_strangeness(features->shade, standard->shade));
 }
 
 float fab_standard_level_slack(const FabStandard *standard)

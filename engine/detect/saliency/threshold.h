@@ -4,7 +4,7 @@
 #include "engine/detect/expected/difference.h"
 
 /* In saliency, on even cloth of which nothing is known. */
-#define FAB_DEFAULT_THRESHOLD 8.0F
+#define FAB_DEFAULT_THRESHOLD 9.0F
 
 /* What can make a defect: each of the differences, and the network's sparse part. Each has a limit,
  * which scores 1. The network's is the threshold, and the others are brought to its scale. */

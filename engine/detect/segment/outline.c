@@ -3,8 +3,9 @@
 #include "engine/detect/steps.h"
 #include "refine.h"
 
-#define WIDER 0.6F     /* of the level */
-#define FRINGE 0.85F   /* of the mean score */
+#include <math.h>
+
+#define WIDER 0.7F     /* of the level */
 #define SURROUNDINGS 8 /* pixels */
 
 /* A pixel may belong to the region if one of the blocks that it is mixed from does. */
@@ -59,30 +60,24 @@ static void mark(const FabOutliner *outliner, int label, float level, FabBox box
     }
 }
 
-static float mean_score(const FabOutliner *outliner, const guint8 *marks, FabBox box)
+/* An outline takes in some sound cloth, so a hole shows what lies under it only in its middle. NAN
+ * if the defect does not fill that. */
+static double middle_level(const FabOutliner *outliner, const FabDefect *defect)
 {
-    float *scores = fab_scratch_floats(outliner->work, box.width), sum = 0, count = 1e-3F;
+    const FabBox box = defect->box;
+    const int width = MAX(box.width / 3, 1), height = MAX(box.height / 3, 1);
+    const int left = (box.width - width) / 2, top = (box.height - height) / 2;
+    float *luma = fab_scratch_floats(outliner->work, width);
+    double sum = 0;
 
-    for (int y = box.y; y < box.y + box.height; y++, marks += box.width) {
-        fab_saliency_read(outliner->saliency, box.x, y, box.width, scores);
-#pragma omp simd reduction(+ : sum, count)
-        for (int i = 0; i < box.width; i++) {
-            sum += scores[i] * (float)(marks[i] & 1);
-            count += (float)(marks[i] & 1);
-        }
+    for (int y = top; y < top + height; y++) {
+        if (memchr(defect->mask + (gsize)y * box.width + left, 0, width))
+            return NAN;
+        fab_image_read_luma(outliner->image, box.x + left, box.y + y, width, luma);
+        for (int i = 0; i < width; i++)
+            sum += luma[i];
     }
-    return sum / count;
-}
-
-/* A long line may be its own copy, and then the pixels that differ lie in its fringe. */
-static gboolean refine(const FabOutliner *outliner, FabBox box, guint8 *marks)
-{
-    const float before = mean_score(outliner, marks, box);
-
-    return before > 0 &&
-           fab_refine_outline(outliner->image, outliner->saliency->cloth, box, marks,
-                              outliner->work) &&
-           mean_score(outliner, marks, box) > FRINGE * before;
+    return sum / ((double)width * height);
 }
 
 static void measure(const FabOutliner *outliner, const guint8 *marks, FabBox box, FabDefect *defect)
@@ -105,8 +100,9 @@ static void measure(const FabOutliner *outliner, const guint8 *marks, FabBox box
         defect->area += area;
     }
     int around = box.width * box.height - defect->area;
-    defect->brightness =
-        around > 0 ? (float)((inside / defect->area + 1) / ((all - inside) / around + 1)) : 1;
+    const double middle = middle_level(outliner, defect);
+    const double level = isnan(middle) ? inside / defect->area : middle;
+    defect->brightness = around > 0 ? (float)((level + 1) / ((all - inside) / around + 1)) : 1;
 }
 
 static void crop_mask(FabDefect *defect, const guint8 *marks, FabBox within)
@@ -134,14 +130,15 @@ gboolean fab_outline(FabOutliner *outliner, const FabRegion *region, float level
     if (refined) {
         outliner->to_refine -= area;
         mark(outliner, region->label, WIDER * level, box, marks);
-        refined = refine(outliner, box, marks);
+        refined = memchr(marks, 255, area) &&
+                  fab_refine_outline(outliner->image, cloth, box, marks, outliner->work);
     }
     if (!refined)
         mark(outliner, region->label, level, box, marks);
     if (!memchr(marks, 255, area))
         return FALSE;
     *defect = (FabDefect){bounds_of(marks, box)};
-    measure(outliner, marks, box, defect);
     crop_mask(defect, marks, box);
+    measure(outliner, marks, box, defect);
     return TRUE;
 }

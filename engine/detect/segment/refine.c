@@ -19,6 +19,9 @@
 #define CLEAR 2.0F
 #define AMPLE 5.5F
 #define LEAST_KEPT 0.08F /* less than this share is a detail of the defect, not its outline */
+/* The share of sound pixels over it, against that of suspect ones. With more, the copies are of
+ * another part of a pattern. */
+#define MOST_STRAY 0.25F
 
 typedef struct {
     FabWindow window;
@@ -61,6 +64,17 @@ static void blur(const Sheet *sheet)
     }
 }
 
+static float count_sound_over(const Sheet *sheet, float level)
+{
+    const FabBox box = sheet->box;
+    int count = 0;
+
+    for (int y = box.y + 1; y < box.y + box.height - 1; y++)
+        for (int at = y * sheet->window.width + box.x + 1, end = at + box.width - 2; at < end; at++)
+            count += (sheet->window.suspect[at] == 0) & (fabsf(sheet->differences[at]) > level);
+    return (float)count;
+}
+
 /* The optimal threshold of the suspect pixels' differences, or 0 if it does not stand clear of the
  * sound ones'. */
 static float clear_level(const Sheet *sheet)
@@ -91,6 +105,9 @@ static float clear_level(const Sheet *sheet)
         kept += grey > level ? histogram[grey] : 0;
     }
     noise /= sound;
+    if (count_sound_over(sheet, level / scale) / sound >
+        MOST_STRAY * (float)kept / (float)MAX(suspects, 1))
+        return 0;
     return level / scale > CLEAR * noise && kept > LEAST_KEPT * suspects
                ? MIN(level / scale, AMPLE * noise)
                : 0;
