@@ -156,7 +156,6 @@ static void judge_shade(FabWatch *watch, const FabCondition *condition, int axis
     /* A fold or a stain may tip the first few views. */
     const double allowed = tolerance * MIN(sqrt(SMOOTHED_VIEWS / watch->views), 2);
 
-    watch->measured = TRUE;
     if (tolerance == 0)
         return;
     if (along > allowed)
@@ -194,6 +193,8 @@ void fab_watch_add(FabWatch *watch, const FabCourse *course, const FabFindings *
     if (!know_article(watch, condition))
         return;
     judge_width(watch, course, condition, view, settings);
+    watch->measured = TRUE;
+    watch->shades[0] = watch->shades[1] = watch->shades[2] = watch->across = NAN;
     if (lit)
         judge_shade(watch, condition, axis, moved, view, settings->shade_tolerance);
 }

@@ -32,6 +32,9 @@ typedef struct {
     int steps;
     int pretraining_steps; /* for each layer; 0: start from random filters */
     int batch_size;        /* crops a step; rounded up to a multiple of 4 */
+    /* Fine-tune so many times from `start`, by one seed after another, and take the mean of the
+     * weights, which depends less on luck than any one. 0 is once. */
+    int runs;
     FabOptimiser optimiser;
     double learning_rate;       /* 0: the optimiser's own default */
     double dropout;             /* probability, before the last fully connected layer */
@@ -41,9 +44,6 @@ typedef struct {
     int threads;               /* 0: one for each core. The result does not depend on it. */
     FabTrainProgress progress; /* called after each step, on the caller's thread; or NULL */
     gpointer progress_data;
-    /* Fine-tune so many times from `start`, by one seed after another, and take the mean of the
-     * weights, which depends less on luck than any one. 0 is once. */
-    int runs;
 } FabTrainSettings;
 
 /* Settings for a new network, on procedural cloth. */

@@ -115,6 +115,9 @@ def test_a_ruined_roll_does_not_pass(mill, tmp_path, camera, ruin, learnt):
 
     assert roll["grade"] in ("fail", "incomplete")
     assert cause is None or cause in causes(roll)
+    if ruin == "torn":
+        narrowest = min(row["width_mm"] for row in roll["gauges"])
+        assert narrowest == pytest.approx(WIDTH - 2 * MARGIN - 60, abs=2)
     assert "alarm: " in roll["said"] and " m, " in roll["said"]
 
 
@@ -227,7 +230,7 @@ def test_an_unfinished_input_is_an_unfinished_roll(mill, tmp_path, how):
     if how == "half-copied":
         video.write_bytes(video.read_bytes()[: video.stat().st_size * 3 // 4])
     (source / "007.png").unlink()
-    options = ["--frames", 15] if how == "stopped" else []
+    options = ["--recipe", mill.recipe, *(["--frames", 15] if how == "stopped" else [])]
     roll = grade(source if how == "skipped" else video, tmp_path, "--line-scan", *options)
 
     assert roll["grade"] == ("pass" if how == "whole" else "incomplete")

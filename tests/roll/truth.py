@@ -63,7 +63,9 @@ def four_points(flaws: list[Flaw], along: float) -> int:
         start, length = flaw.y * along, flaw.length * along
         size = max(flaw.width * MM, length)
         crossed = range(int(start // 1000), math.ceil((start + length) / 1000))
-        runs = [m for m in crossed if min(start + length, 1000 * m + 1000) - max(start, 1000 * m) > 230]
+        runs = [
+            m for m in crossed if min(start + length, 1000 * m + 1000) - max(start, 1000 * m) > 230
+        ]
         if runs:
             for metre in runs:
                 metres[metre] += 4

@@ -72,10 +72,10 @@ static void measure_lane(const FabCapture *capture, int lane, float bands[BANDS]
         const int top = band * region.height / BANDS;
         const int rows = MAX((band + 1) * region.height / BANDS - top, 1);
         bands[band] = 0;
-        for (int i = lane * LANE_PIXELS; i < (lane + 1) * LANE_PIXELS; i++)
-            bands[band] +=
-                *fab_capture_at(capture, region.x + i * region.width / (LANES * LANE_PIXELS),
-                                region.y + top + i % rows);
+        for (int i = lane * LANE_PIXELS; i < (lane + 1) * LANE_PIXELS; i++) {
+            const int x = i * region.width / (LANES * LANE_PIXELS);
+            bands[band] += *fab_capture_at(capture, region.x + x, region.y + top + i % rows);
+        }
         mean += bands[band] / BANDS;
     }
     for (int band = 0; band < BANDS; band++)

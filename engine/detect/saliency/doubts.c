@@ -83,15 +83,15 @@ static int cause_of_lane(const FabWeb *cloth, int column)
 
 static void find_lanes(FabCondition *condition, const FabWeb *cloth)
 {
-    const FabBox box = cloth->cells.box;
+    const FabBox all = cloth->cells.box;
 
     for (int first = 0, end = 0; first < cloth->cells.columns; first = end) {
         const int cause = cause_of_lane(cloth, end++);
         while (cause != SEEN && end < cloth->cells.columns && cause_of_lane(cloth, end) == cause)
             end++;
-        const FabBox lane = {box.x + first * FAB_CELL, box.y, (end - first) * FAB_CELL, box.height};
+        const FabBox lane = {all.x + first * FAB_CELL, all.y, (end - first) * FAB_CELL, all.height};
         if (end - first >= LEAST_LANE)
-            add(condition, fab_box_grow(lane, FAB_CELL, box), cause);
+            add(condition, fab_box_grow(lane, FAB_CELL, all), cause);
     }
 }
 

@@ -29,7 +29,7 @@ function drawAxis(view, from, to, span, along, top, height) {
   for (let i = 0; i <= 12 && (first + i) * step <= to + step * 1e-9; i++) {
     const y = (first + i) * step;
     if (y > from && y < to) nodes.push(shape("path", { class: "grid", d: `M${along(y)} ${top}v${height}` }));
-    nodes.push(label(along(y), top + height + 15, "middle", `${+(y / view.unit).toFixed(4)}${i ? "" : " " + view.large}`));
+    nodes.push(label(along(y), top + height + 15, "middle", `${+(y / view.unit).toFixed(4)}${i ? "" : ` ${view.large}`}`));
   }
   return nodes;
 }

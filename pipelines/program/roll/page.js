@@ -195,11 +195,12 @@ function showList(rows = list.rows) {
   const table = $("#defects"), shown = list.defects.slice(0, rows);
   list.withPictures = shown.length <= Math.max(ROWS.printedPictures, list.rows);
   fillTable(table, COLUMNS, shown);
-  [...table.tBodies[0].rows].forEach((row, i) => Object.assign(row, {
-    tabIndex: 0,
-    onclick: () => openDefect(shown[i]),
-    onkeyup: event => event.key === " " && openDefect(shown[i]),
-  }));
+  for (const [i, row] of [...table.tBodies[0].rows].entries())
+    Object.assign(row, {
+      tabIndex: 0,
+      onclick: () => openDefect(shown[i]),
+      onkeyup: event => event.key === " " && openDefect(shown[i]),
+    });
   COLUMNS.forEach(({ key }, i) => {
     const title = table.tHead.rows[0].cells[i];
     if (key === list.key) title.setAttribute("aria-sort", list.order > 0 ? "ascending" : "descending");
@@ -248,7 +249,10 @@ function setUpControls() {
   $("#filters").oninput = applyFilters;
   $("#filters").onreset = () => { setTimeout(applyFilters); };
   $("#filters").onsubmit = event => event.preventDefault();
-  $("#more").onclick = () => showList(list.rows *= 3);
+  $("#more").onclick = () => {
+    list.rows *= 3;
+    showList();
+  };
   $("#print").onclick = () => print();
   $("#previous").onclick = () => stepDefect(-1);
   $("#next").onclick = () => stepDefect(1);

@@ -1,5 +1,5 @@
 // Width and shade along the roll.
-const PLOT = { height: 84, top: 8, axis: 22, points: 1500 };
+const PLOT = { height: 84, top: 8, axis: 22, points: 1500, breakAfter: 4 };
 
 // Thins a long roll's samples, and keeps the worst of each run.
 function thin(samples, badness) {
@@ -7,6 +7,13 @@ function thin(samples, badness) {
   for (let i = 0; i < samples.length; i += run)
     kept.push(samples.slice(i, i + run).reduce((a, b) => badness(b) > badness(a) ? b : a));
   return kept;
+}
+
+// It breaks where nothing was measured.
+function pathOf(samples, pointOf) {
+  const steps = samples.map((sample, i) => i ? sample.y - samples[i - 1].y : Infinity);
+  const usual = [...steps].sort((a, b) => a - b)[(steps.length - 1) >> 1];
+  return samples.map((sample, i) => `${!i || steps[i] > PLOT.breakAfter * usual ? "M" : "L"}${pointOf(sample)}`).join("");
 }
 
 // A line has a `className`, a `value` for each sample, and may say which values are the worse.
@@ -31,7 +38,7 @@ function drawPlot(view, cameras, lines, leastSpan, unitName) {
     ...drawAxis(view, view.from, view.to, view.to - view.from, along, PLOT.top, PLOT.height),
     ...runs.map(run => shape("path", {
       class: `line ${run.className}`,
-      d: `M${run.samples.map(sample => `${along(sample.y).toFixed(1)} ${up(run.value(sample)).toFixed(1)}`).join("L")}`,
+      d: pathOf(run.samples, sample => `${along(sample.y).toFixed(1)} ${up(run.value(sample)).toFixed(1)}`),
     })))];
 }
 
