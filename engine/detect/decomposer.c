@@ -6,6 +6,8 @@
 #include "saliency/score.h"
 #include "steps.h"
 
+#include <math.h>
+
 /* With no recipe, a stream's first frames make its standard. Nothing later changes it, so a defect
  * cannot be learnt away however slowly it grows; drift is met by each frame's own fit. */
 #define LEARNT_FRAMES 64
@@ -17,6 +19,14 @@
 #define ALLOWED_FOR 1.3F /* by the guess, which rises in the very frames that peak high */
 #define MOST_RAISED 2.0F /* the threshold, by such evidence */
 #define OVERLAPPING 0.5F /* a frame's weight */
+
+/* One frame of sound cloth may be far from its standard. But a stream whose distance steps up and
+ * stays there has gone on to a like article, or lost its focus. */
+#define STEP_UP 1.6F
+#define STEP_FRAMES 3
+#define SETTLING_RATE 0.15F /* at which the usual distance follows, while the standard is learnt   \
+                             */
+#define DRIFTING_RATE 0.01F
 
 #define LAMP_OUT 0.15F /* of the standard's level, in a frame that is unlike it */
 #define DOUBTED 2.0F   /* the score of a place that cannot be vouched for */
@@ -35,6 +45,8 @@ struct FabDecomposer {
     FabStandard learnt;
     int strange_frames; /* in a row */
     int article;
+    float usual_distance;
+    int stepped_frames; /* in a row */
     FabUsualShading shading;
     FabLastLook last;
     FabNotice standing;
@@ -53,7 +65,8 @@ void fab_decomposer_reset(FabDecomposer *decomposer)
     g_clear_pointer(&decomposer->recipe, fab_recipe_unref);
     g_clear_pointer(&decomposer->model, fab_model_unref);
     decomposer->learnt = (FabStandard){0};
-    decomposer->strange_frames = 0;
+    decomposer->strange_frames = decomposer->stepped_frames = 0;
+    decomposer->usual_distance = 0;
     decomposer->shading.width = 0;
     decomposer->standing = 0;
     fab_last_look_clear(&decomposer->last);
@@ -86,6 +99,21 @@ static void follow_stream(FabDecomposer *decomposer, const FabFeatures *features
     decomposer->block_size = features->settings.block_size;
 }
 
+static float measure_step(FabDecomposer *decomposer, const FabStandard *standard, float distance)
+{
+    const FabEvidence *known = &standard->distances;
+    float *usual = &decomposer->usual_distance;
+
+    if (*usual == 0)
+        *usual = known->weight > 0 ? expf(known->sum / known->weight) : distance;
+    const float step = distance / (*usual * MAX(STEP_UP, expf(fab_evidence_slack(known))));
+    const gboolean settling = known->weight == 0 && standard->frames < LEARNT_FRAMES;
+    decomposer->stepped_frames = step > 1 ? MIN(decomposer->stepped_frames + 1, STEP_FRAMES) : 0;
+    if (step <= 1)
+        *usual = fab_mix(*usual, distance, settling ? SETTLING_RATE : DRIFTING_RATE);
+    return decomposer->stepped_frames == STEP_FRAMES ? step : 0;
+}
+
 /* Over 1 if the frame as a whole is not the standard's cloth. */
 static float measure_strangeness(FabDecomposer *decomposer, const FabFeatures *features,
                                  const FabStandard *standard)
@@ -96,7 +124,8 @@ static float measure_strangeness(FabDecomposer *decomposer, const FabFeatures *f
         return 0;
     const float distance =
         fab_fit_distance(&scorer->fit, &features->sample, standard, scorer->workers);
-    return fab_standard_strangeness(standard, features, distance);
+    const float step = measure_step(decomposer, standard, distance);
+    return MAX(fab_standard_strangeness(standard, features, distance), step);
 }
 
 /* What could hide a defect is never clean. And a frame's fit follows its own majority, so a fault
@@ -171,9 +200,11 @@ static void learn(FabDecomposer *decomposer, const FabFeatures *features, gboole
     decomposer->strange_frames = other_cloth ? decomposer->strange_frames + 1 : 0;
     if (decomposer->strange_frames >= FAB_FRAMES_TO_RELEARN) {
         decomposer->article++;
+        decomposer->usual_distance = 0;
         decomposer->learnt = (FabStandard){0};
         decomposer->shading.width = 0; /* another cloth takes the light in another way */
-    } else if (!strange && decomposer->learnt.frames < LEARNT_FRAMES) {
+    } else if (!strange && decomposer->stepped_frames == 0 &&
+               decomposer->learnt.frames < LEARNT_FRAMES) {
         fab_standard_add(&decomposer->learnt, decomposer->scorer.fit.spreads, features->shade);
     }
 }

@@ -47,7 +47,8 @@ class Mill:
         self.other = weave(folder, "fabrictestsrc seed=5 weave=knit yarn-size=14", ROWS)
         self.recipe = self.learn(on_table(self.clean), folder)
 
-    def learn(self, view, folder):
+    @staticmethod
+    def learn(view, folder):
         inspect("learn", save(cut(view, HEIGHT), folder / "clean"), "-o", folder / "recipe")
         return folder / "recipe"
 
@@ -152,6 +153,16 @@ def test_a_change_of_colour_alone_is_off_shade(mill, tmp_path):
     roll = grade(save(frames, tmp_path / "in"), tmp_path, "--line-scan")
     assert "shade" in causes(roll)
     assert roll["uninspected"][0]["from_mm"] >= 10 * HEIGHT
+
+
+@pytest.mark.parametrize("learnt", [True, False])
+def test_checks_that_go_out_of_focus(tmp_path, learnt):
+    """The pattern still shows, and the weave does not."""
+    cloth = weave(tmp_path, f"{CLOTH} design=checks", 2 * ROWS) / 2
+    options = ["--recipe", Mill.learn(cloth[ROWS:], tmp_path)] if learnt else []
+    cloth[MIDDLE] = blurred(cloth[MIDDLE])
+    roll = grade_view(cloth[:ROWS], tmp_path, "--line-scan", *options)
+    assert roll["grade"] != "pass" and causes(roll) & {"blur", "article"}
 
 
 def test_a_frozen_camera(mill, tmp_path, camera):
