@@ -16,4 +16,4 @@ build_in build
 /usr/bin/python3 ../shared/score.py --json --program build/pipelines/program/fabric-inspect \
     ../shared/data/{aitex-0{1,2,3,6},hku-{dot,star},hsst-stains,itd-0{6,8,9},tilda-c{1r1,2r2}} |
     jq --exit-status '.mean | debug
-        | .found >= 0.915 and .alarms <= 0.07 and .image >= 0.97 and .f1 >= 0.47'
+        | .found >= 0.915 and .alarms <= 0.06 and .image >= 0.98 and .f1 >= 0.47'
