@@ -12,7 +12,7 @@
 #define FADED 3
 #define LONGEST_FADE 400
 #define HOLE_SCORE 2  /* a fainter mark is bright or dark by its pattern */
-#define DARK_HOLE 0.3 /* of the cloth's brightness: darker than a stain, it shows the table */
+#define DARK_HOLE 0.2 /* of the cloth's brightness: darker than a stain, it shows the table */
 
 #define RIM 24 /* pixels of a view, in which a faint defect may be missed */
 #define LINT_VIEWS 4
