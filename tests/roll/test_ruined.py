@@ -64,7 +64,8 @@ def camera(request):
 
 
 def grade(source, folder, camera, *options):
-    options = (camera, "--mm-per-pixel", 1, "--no-annotation", *options)
+    """The cloth has a nep that scores about 1. False alarms are measured by clean-rolls.sh."""
+    options = (camera, "--mm-per-pixel", 1, "--no-annotation", "--sensitivity", 0.75, *options)
     result = inspect("run", source, "-o", folder / "out", *options)
     return json.loads((folder / "out/roll.json").read_text()) | {"said": result.stderr}
 
