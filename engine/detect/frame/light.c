@@ -14,8 +14,8 @@
 #define BOWL_DEPTH 0.12F  /* what a term is expected to be, before the cloth is seen */
 #define RIPPLE_RADIUS 4   /* cells */
 #define RIPPLE_ROUNDS 2
-#define FAINTEST_RIPPLE 1e-4F /* squared: so on the evenest cloth, a few percent are still light   \
-                               */
+/* Squared: so on the evenest cloth, a few percent are still light. */
+#define FAINTEST_RIPPLE 1e-4F
 
 /* How far a cell is believed, given its squared misfit and the usual one. */
 static inline float trust(float misfit, float usual)
