@@ -24,9 +24,8 @@
  * stays there has gone on to a like article, or lost its focus. */
 #define STEP_UP 1.6F
 #define STEP_FRAMES 3
-#define SETTLING_RATE                                                                              \
-    0.15F /* at which the usual distance follows, while the standard is learnt                     \
-           */
+/* At which the usual distance follows: while the standard is learnt, and after. */
+#define SETTLING_RATE 0.15F
 #define DRIFTING_RATE 0.01F
 
 #define LAMP_OUT 0.15F /* of the standard's level, in a frame that is unlike it */
