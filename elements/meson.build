@@ -1,9 +1,12 @@
-# Each folder adds its files, and the names that it gave to GST_ELEMENT_REGISTER_DEFINE.
-element_sources = []
-element_names = []
-element_deps = [engine_dep, gst_deps]
-
 subdir('meta')
-subdir('inspect')
-subdir('roll')
-subdir('ica')
+
+element_sources = files(
+  'common/analyser.c', 'common/fields.c', 'common/file-property.c', 'common/gaps.c', 'common/messages.c',
+  'common/trace.c',
+  'inspect/mcnnfeatures.c', 'inspect/lrdsaliency.c', 'inspect/optthreshold.c', 'inspect/defectlog.c',
+  'inspect/defectoverlay.c', 'inspect/fabricinspect.c', 'inspect/learning.c', 'inspect/recipe-query.c',
+  'roll/defecttracker.c', 'roll/properties.c',
+  'source/fabrictestsrc.c', 'source/scenario.c', 'source/transport.c', 'source/truth.c',
+  'ica/aggregator.c', 'ica/collector.c', 'ica/collector-events.c', 'ica/icaseparate.c', 'ica/input.c',
+  'ica/output.c', 'ica/properties.c', 'ica/values.c')
+element_deps = [meta_dep, jansson_dep]

@@ -1,7 +1,6 @@
 # Each subject adds its files to these lists. Vector sources are compiled once for each CPU level.
 engine_sources = []
 vector_sources = []
-engine_headers = []
 engine_deps = [glib_dep, math_dep, blas_deps]
 
 subdir('base')
@@ -10,6 +9,7 @@ subdir('network')
 subdir('lowrank')
 subdir('travel')
 subdir('detect')
+subdir('draw')
 subdir('train')
 subdir('log')
 subdir('roll')

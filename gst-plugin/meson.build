@@ -1,10 +1,4 @@
-element_list = []
-foreach name : element_names
-  element_list += 'ELEMENT(@0@)'.format(name)
-endforeach
-
 plugin = shared_module('gstfabricinspect', 'plugin.c', element_sources,
-  c_args: '-DFAB_ELEMENTS=' + ' '.join(element_list),
   dependencies: element_deps,
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,-z,nodelete',
@@ -16,12 +10,20 @@ devenv = environment()
 devenv.prepend('GST_PLUGIN_PATH_1_0', meson.current_build_dir())
 meson.add_devenv(devenv)
 
-# The headers include each other by relative paths, so they keep their folders.
-fs = import('fs')
-foreach header : engine_headers
-  install_headers('..' / 'engine' / header, subdir: 'fabricinspect' / 'engine' / fs.parent(header))
+# Those that the manual names, and what they include. They find each other by relative paths.
+foreach folder, headers : {
+  'elements/meta': ['meta', 'placement'],
+  'engine/base': ['api', 'error', 'image'],
+  'engine/detect': ['condition', 'decomposer', 'extractor', 'inspector', 'learner', 'recipe', 'segmenter',
+    'verdict'],
+  'engine/draw': ['placement'],
+  'engine/log': ['frame-log'],
+  'engine/network': ['model'],
+}
+  foreach header : headers
+    install_headers('..' / folder / header + '.h', subdir: 'fabricinspect' / folder)
+  endforeach
 endforeach
-install_headers(meta_headers, subdir: 'fabricinspect' / 'elements' / 'meta')
 
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(name: 'fabricinspect',

@@ -5,10 +5,8 @@
 set -euo pipefail
 # shellcheck source=pipelines/camera.sh
 . "$(dirname "$(readlink -f "$0")")/camera.sh"
-parse_arguments "$@"
 
 # Stamped by its own clock, a camera would drift against the PC's until frames were lost.
-elements=(aravissrc "$(property camera-name "$input")" do-timestamp=true
-    ! "${caps:-video/x-raw,format=GRAY8}")
-[[ $caps != video/x-bayer* ]] || elements+=(! bayer2rgb)
-inspect_camera "${elements[@]}"
+elements="aravissrc $(property camera-name "$input") do-timestamp=true$settings ! ${caps:-video/x-raw,format=GRAY8}"
+[[ $caps != video/x-bayer* ]] || elements+=' ! bayer2rgb'
+inspect --camera "$elements"

@@ -11,11 +11,6 @@ for plugin in "$scripts"/{../build/gst-plugin,../../lib*{,/*}/gstreamer-1.0}/lib
 done
 PATH=$PATH:$scripts/../build/pipelines/program:$scripts/../../bin
 
-# If a pipeline finishes prerolling on a streaming thread, GStreamer 1.22 now and then loses the end
-# of the stream, and gst-launch waits for ever. With this and async=false on the sink, none does.
-# shellcheck disable=SC2034 # the scripts that source this use it
-decode=(decodebin async-handling=true)
-
 say() {
     echo "${0##*/}: $*" >&2
 }

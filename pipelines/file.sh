@@ -5,6 +5,6 @@
 set -euo pipefail
 # shellcheck source=pipelines/camera.sh
 . "$(dirname "$(readlink -f "$0")")/camera.sh"
-parse_arguments "$@"
 
-inspect_file filesrc "$(property location "$input")" ! "${decode[@]}" ! 'video/x-raw'
+[[ $settings ]] || inspect -- "$input"
+inspect --camera "filesrc $(property location "$input")$settings ! decodebin"

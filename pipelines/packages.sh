@@ -46,7 +46,7 @@ build_in() {
 }
 
 # meson_test ARGUMENT...: as a batch job, in which a woken thread does not push its waker aside. That
-# keeps the tests' launch lines clear of the fault in GStreamer that common.sh describes.
+# keeps the tests' launch lines clear of the fault in GStreamer that separate.sh describes.
 meson_test() {
     chrt --batch 0 meson test "$@"
 }

@@ -5,8 +5,7 @@
 set -euo pipefail
 # shellcheck source=pipelines/camera.sh
 . "$(dirname "$(readlink -f "$0")")/camera.sh"
-parse_arguments "$@"
 
-# TCP loses no packet, whose smear would look like a defect. The watchdog notices a pulled cable.
-inspect_camera rtspsrc "$(property location "$input")" protocols=tcp latency=200 \
-    ! application/x-rtp,media=video ! watchdog timeout=10000 ! decodebin
+# TCP loses no packet, whose smear would look like a defect.
+inspect --camera "rtspsrc $(property location "$input") protocols=tcp latency=200$settings
+    ! application/x-rtp,media=video ! decodebin"

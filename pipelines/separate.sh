@@ -16,6 +16,10 @@ usage() {
     sed -n '2,/^[^#]/s/^# \?//p' "$0"
 }
 
+# If a pipeline finishes prerolling on a streaming thread, GStreamer 1.22 now and then loses the end
+# of the stream, and gst-launch waits for ever. With this and async=false on the sink, none does.
+decode=(decodebin async-handling=true)
+
 file=components.mkv view='' all=true
 while getopts o:vbh option; do
     case $option in

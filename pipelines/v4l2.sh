@@ -5,6 +5,5 @@
 set -euo pipefail
 # shellcheck source=pipelines/camera.sh
 . "$(dirname "$(readlink -f "$0")")/camera.sh"
-parse_arguments "$@"
 
-inspect_camera v4l2src "$(property device "$input")" ! "${caps:-video/x-raw;image/jpeg}" ! decodebin
+inspect --camera "v4l2src $(property device "$input")$settings ! ${caps:-video/x-raw;image/jpeg} ! decodebin"

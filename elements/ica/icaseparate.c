@@ -6,12 +6,10 @@
  */
 #include "icaseparate.h"
 
-#include "elements/inspect/analyser.h"
+#include "elements/common/analyser.h"
 #include "values.h"
 
-G_DEFINE_FINAL_TYPE(GstIcaSeparate, fab_ica_separate, FAB_TYPE_GATHERER)
-GST_ELEMENT_REGISTER_DECLARE(icaseparate)
-GST_ELEMENT_REGISTER_DEFINE(icaseparate, "icaseparate", GST_RANK_NONE, fab_ica_separate_get_type())
+G_DEFINE_FINAL_TYPE(GstIcaSeparate, fab_ica_separate, FAB_TYPE_AGGREGATOR)
 
 /* Takes the text, or NULL when all is well. Each trouble is told once, as it begins. */
 static void warn(GstIcaSeparate *self, char *trouble)
@@ -32,7 +30,7 @@ static char *trouble_with(const FabSeparation *separation, int chosen)
     return fab_separation_describe_trouble(separation);
 }
 
-static void post_state(GstIcaSeparate *self, const FabGathering *gathering,
+static void post_state(GstIcaSeparate *self, const FabAggregate *aggregate,
                        const FabSeparation *separation, int chosen)
 {
     const FabIcaSolution *solution = &separation->solution;
@@ -50,7 +48,7 @@ static void post_state(GstIcaSeparate *self, const FabGathering *gathering,
     fab_value_set_matrix(g_value_init(&unmixing, GST_TYPE_ARRAY), &solution->unmixing);
     gst_structure_take_value(fields, "kurtosis", &kurtoses);
     gst_structure_take_value(fields, "unmixing", &unmixing);
-    fab_element_post(self, gathering->segment, gathering->set->first, fields);
+    fab_element_post(self, aggregate->segment, aggregate->set->first, fields);
 }
 
 static gboolean take_settings(GstIcaSeparate *self, FabIcaSeparateSettings *settings,
@@ -71,26 +69,29 @@ static gboolean take_settings(GstIcaSeparate *self, FabIcaSeparateSettings *sett
     return usable;
 }
 
-static gboolean separate(GstIcaSeparate *self, const FabGathering *gathering,
+static gboolean separate(GstIcaSeparate *self, const FabAggregate *aggregate,
                          const FabImage *images, GError **error)
 {
-    const GstVideoFrame *out = &gathering->frame;
+    const GstVideoFrame *out = &aggregate->frame;
     FabIcaSeparateSettings settings;
 
     if (!take_settings(self, &settings, error))
         return FALSE;
     const FabSeparation *separation = fab_separator_update(
-        self->separator, images, gathering->set->lead.inputs, &settings.separator, error);
+        self->separator, images, aggregate->set->lead.inputs, &settings.separator, error);
     if (!separation)
         return FALSE;
 
     int chosen = settings.component == FAB_BEST_COMPONENT ? separation->best : settings.component;
+    FAB_DEBUG(self, "component %d of %d after %d iterations%s", chosen,
+              separation->solution.unmixing.rows, separation->solution.iterations,
+              separation->restarted ? ", found afresh" : "");
     gssize bytes = GST_VIDEO_FRAME_COMP_PSTRIDE(out, 0);
-    for (int tile = 0; tile < gathering->tiles; tile++) {
+    for (int tile = 0; tile < aggregate->tiles; tile++) {
         FabIcaCanvas canvas = {GST_VIDEO_FRAME_COMP_DATA(out, 0) + tile * bytes * images[0].width,
                                GST_VIDEO_FRAME_COMP_STRIDE(out, 0),
                                bytes == 1 ? FAB_DEPTH_8 : FAB_DEPTH_16_LE};
-        fab_separator_draw(self->separator, gathering->tiles > 1 ? tile : chosen, &canvas,
+        fab_separator_draw(self->separator, aggregate->tiles > 1 ? tile : chosen, &canvas,
                            settings.threads);
     }
 
@@ -101,16 +102,16 @@ static gboolean separate(GstIcaSeparate *self, const FabGathering *gathering,
     GST_OBJECT_UNLOCK(self);
     warn(self, trouble_with(separation, chosen));
     if (settings.interval && (separation->restarted || self->frames % settings.interval == 0))
-        post_state(self, gathering, separation, chosen);
+        post_state(self, aggregate, separation, chosen);
     self->frames++;
     return TRUE;
 }
 
 /* A moment that cannot be separated goes out black, and so is logged as not inspected. */
-static gboolean process(FabGatherer *gatherer, const FabGathering *gathering, GError **error)
+static gboolean process(FabAggregator *aggregator, const FabAggregate *aggregate, GError **error)
 {
-    GstIcaSeparate *self = FAB_ICA_SEPARATE(gatherer);
-    const FabFrameSet *set = gathering->set;
+    GstIcaSeparate *self = FAB_ICA_SEPARATE(aggregator);
+    const FabFrameSet *set = aggregate->set;
     GstVideoFrame frames[FAB_ICA_MAX_INPUTS];
     FabImage images[FAB_ICA_MAX_INPUTS] = {0};
     gboolean done = TRUE;
@@ -123,9 +124,9 @@ static gboolean process(FabGatherer *gatherer, const FabGathering *gathering, GE
         images[mapped] = fab_image_from_video_frame(&frames[mapped]);
     }
     if (mapped == set->lead.inputs) {
-        done = separate(self, gathering, images, error);
+        done = separate(self, aggregate, images, error);
     } else {
-        memset(gathering->frame.data[0], 0, gathering->frame.info.size);
+        memset(aggregate->frame.data[0], 0, aggregate->frame.info.size);
         warn(self, set->absent
                        ? g_strdup_printf("the input on pad %s has no frame in step with the "
                                          "others: the output is black until it has",
@@ -137,9 +138,9 @@ static gboolean process(FabGatherer *gatherer, const FabGathering *gathering, GE
     return done;
 }
 
-static int count_tiles(FabGatherer *gatherer, int sources)
+static int count_tiles(FabAggregator *aggregator, int sources)
 {
-    GstIcaSeparate *self = FAB_ICA_SEPARATE(gatherer);
+    GstIcaSeparate *self = FAB_ICA_SEPARATE(aggregator);
 
     GST_OBJECT_LOCK(self);
     int asked = self->given.rows ? self->given.rows : self->settings.separator.ica.components;
@@ -148,9 +149,9 @@ static int count_tiles(FabGatherer *gatherer, int sources)
     return tiles;
 }
 
-static void stop(FabGatherer *gatherer)
+static void stop(FabAggregator *aggregator)
 {
-    GstIcaSeparate *self = FAB_ICA_SEPARATE(gatherer);
+    GstIcaSeparate *self = FAB_ICA_SEPARATE(aggregator);
 
     GST_OBJECT_LOCK(self);
     fab_separator_reset(self->separator, &self->given);
@@ -167,12 +168,12 @@ static void finalize(GObject *object)
 
 static void fab_ica_separate_class_init(GstIcaSeparateClass *klass)
 {
-    FabGathererClass *gatherer = FAB_GATHERER_CLASS(klass);
+    FabAggregatorClass *aggregator = FAB_AGGREGATOR_CLASS(klass);
 
     G_OBJECT_CLASS(klass)->finalize = finalize;
-    gatherer->count_tiles = count_tiles;
-    gatherer->process = process;
-    gatherer->stop = stop;
+    aggregator->count_tiles = count_tiles;
+    aggregator->process = process;
+    aggregator->stop = stop;
     fab_ica_separate_install_properties(klass);
     gst_element_class_set_static_metadata(
         GST_ELEMENT_CLASS(klass), "Independent component separator", "Filter/Effect/Video",

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "elements/elements.h"
 #include "engine/ica/separator.h"
-#include "gatherer.h"
 
 #define FAB_BEST_COMPONENT (-1)
 
@@ -12,10 +12,8 @@ typedef struct {
     guint interval;
 } FabIcaSeparateSettings;
 
-G_DECLARE_FINAL_TYPE(GstIcaSeparate, fab_ica_separate, FAB, ICA_SEPARATE, FabGatherer)
-
 struct _GstIcaSeparate {
-    FabGatherer parent;
+    FabAggregator parent;
 
     /* Under the object's lock. */
     FabIcaSeparateSettings settings;

@@ -6,7 +6,7 @@
 #define FAB_TYPE_INPUT (fab_input_get_type())
 G_DECLARE_FINAL_TYPE(FabInput, fab_input, FAB, INPUT, GstPad)
 
-/* All of it is under the lock of the element's FabMuster. */
+/* All of it is under the lock of the element's FabCollector. */
 struct _FabInput {
     GstPad parent;
     gint64 number; /* the N of sink_N, or -1 for the pad that is always there */

@@ -1,6 +1,6 @@
 #include "output.h"
 
-#include "elements/inspect/analyser.h"
+#include "elements/common/analyser.h"
 
 static void drop_pool(FabOutput *output)
 {

@@ -1,7 +1,7 @@
 /* The source pad's side of icaseparate: grey frames that follow the lead input's stream. */
 #pragma once
 
-#include "muster.h"
+#include "collector.h"
 
 #define FAB_OUTPUT_CAPS GST_VIDEO_CAPS_MAKE("{ GRAY8, GRAY16_LE }")
 

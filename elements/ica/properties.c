@@ -1,5 +1,5 @@
 /* The properties of icaseparate. */
-#include "elements/inspect/fields.h"
+#include "elements/common/fields.h"
 #include "icaseparate.h"
 #include "values.h"
 

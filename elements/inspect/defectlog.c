@@ -3,9 +3,9 @@
  *   gst-launch-1.0 fabrictestsrc num-buffers=100 ! mcnnfeatures ! lrdsaliency ! optthreshold \
  *       ! defectlog location=frames.jsonl ! fakesink
  */
-#include "elements.h"
+#include "elements/common/fields.h"
+#include "elements/elements.h"
 #include "engine/log/roll-log.h"
-#include "fields.h"
 
 #define DEFAULT_LOCATION "frames.jsonl"
 
@@ -20,8 +20,6 @@ struct _GstDefectLog {
 };
 
 G_DEFINE_TYPE(GstDefectLog, fab_defect_log, FAB_TYPE_ANALYSER)
-GST_ELEMENT_REGISTER_DECLARE(defectlog);
-GST_ELEMENT_REGISTER_DEFINE(defectlog, "defectlog", GST_RANK_NONE, fab_defect_log_get_type())
 
 #define FIELD(member) FAB_FIELD(GstDefectLog, member)
 #define PARENT GST_BASE_TRANSFORM_CLASS(fab_defect_log_parent_class)

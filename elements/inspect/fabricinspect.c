@@ -2,9 +2,8 @@
  *
  *   gst-launch-1.0 fabrictestsrc ! fabricinspect log=frames.jsonl ! videoconvert ! autovideosink
  */
-#include "elements.h"
-#include "elements/roll/defecttracker.h"
-#include "fields.h"
+#include "elements/common/fields.h"
+#include "elements/elements.h"
 
 static const struct {
     const char *name;
@@ -17,16 +16,12 @@ static const struct {
 
 #define CHAIN_LENGTH G_N_ELEMENTS(chain)
 
-G_DECLARE_FINAL_TYPE(GstFabricInspect, fab_inspect, FAB, INSPECT, GstBin)
-
 struct _GstFabricInspect {
     GstBin parent;
     GstElement *children[CHAIN_LENGTH];
 };
 
 G_DEFINE_TYPE(GstFabricInspect, fab_inspect, GST_TYPE_BIN)
-GST_ELEMENT_REGISTER_DECLARE(fabricinspect);
-GST_ELEMENT_REGISTER_DEFINE(fabricinspect, "fabricinspect", GST_RANK_NONE, fab_inspect_get_type())
 
 /* In a bin, "location" would not say of what. */
 static const char *const renamed[][2] = {{"location", "log"}, {"current-location", "current-log"}};
@@ -53,6 +48,7 @@ static void set_property(GObject *object, guint id, const GValue *value, GParamS
     GstElement **children = FAB_INSPECT(object)->children;
     const char *name = name_in(IN_CHILD, pspec->name);
 
+    FAB_DEBUG(object, "setting %s", name);
     for (guint i = 0; i < CHAIN_LENGTH; i++)
         if (has_property(children[i], name))
             g_object_set_property(G_OBJECT(children[i]), name, value);

@@ -4,10 +4,10 @@
  *   gst-launch-1.0 fabrictestsrc flaw-spacing=0 num-buffers=20 ! mcnnfeatures \
  *       ! lrdsaliency learn=cloth.recipe ! fakesink
  */
-#include "elements.h"
-#include "fields.h"
-#include "lesson.h"
-#include "loaded.h"
+#include "elements/common/fields.h"
+#include "elements/common/file-property.h"
+#include "elements/elements.h"
+#include "learning.h"
 #include "recipe-query.h"
 
 #define DEFAULT_LEARN_FRAMES 100
@@ -15,61 +15,59 @@
 struct _GstLrdSaliency {
     FabAnalyser parent;
     FabDecomposerSettings settings;
-    FabLoaded recipe;
+    FabFileProperty recipe;
     char *learn;
     guint learn_frames;
 
     FabDecomposer *decomposer;
-    FabLesson *lesson;
+    FabLearning *learning;
 };
 
 G_DEFINE_TYPE(GstLrdSaliency, fab_lrd_saliency, FAB_TYPE_ANALYSER)
-GST_ELEMENT_REGISTER_DECLARE(lrdsaliency);
-GST_ELEMENT_REGISTER_DEFINE(lrdsaliency, "lrdsaliency", GST_RANK_NONE, fab_lrd_saliency_get_type())
 
 #define FIELD(member) FAB_FIELD(GstLrdSaliency, member)
 #define PARENT GST_BASE_TRANSFORM_CLASS(fab_lrd_saliency_parent_class)
 
-static gboolean finish_lesson(GstLrdSaliency *self, GError **error)
+static gboolean finish_learning(GstLrdSaliency *self, GError **error)
 {
-    g_autoptr(FabLesson) lesson = g_steal_pointer(&self->lesson);
+    g_autoptr(FabLearning) learning = g_steal_pointer(&self->learning);
 
-    if (!fab_lesson_save(lesson, error))
+    if (!fab_learning_save(learning, error))
         return FALSE;
-    g_object_set(self, "learn", NULL, "recipe", lesson->path, NULL);
+    g_object_set(self, "learn", NULL, "recipe", learning->path, NULL);
 
     GstStructure *fields = gst_structure_new(
-        "fabricinspect-learnt", "location", G_TYPE_STRING, lesson->path, "frames", G_TYPE_UINT,
-        lesson->frames, "left-out", G_TYPE_UINT, lesson->left_out, "wants-more", G_TYPE_BOOLEAN,
-        lesson->facts.wants_more, "faintest-spot", G_TYPE_DOUBLE, lesson->facts.faintest_spot,
-        "faintest-line", G_TYPE_DOUBLE, lesson->facts.faintest_line, NULL);
+        "fabricinspect-learnt", "location", G_TYPE_STRING, learning->path, "frames", G_TYPE_UINT,
+        learning->frames, "left-out", G_TYPE_UINT, learning->left_out, "wants-more", G_TYPE_BOOLEAN,
+        learning->facts.wants_more, "faintest-spot", G_TYPE_DOUBLE, learning->facts.faintest_spot,
+        "faintest-line", G_TYPE_DOUBLE, learning->facts.faintest_line, NULL);
     gst_element_post_message(GST_ELEMENT(self), gst_message_new_element(GST_OBJECT(self), fields));
     return TRUE;
 }
 
-/* Starts, keeps or cancels the lesson, as the `learn` property now says. */
-static gboolean update_lesson(GstLrdSaliency *self, GError **error)
+/* Starts, keeps or cancels the learning, as the `learn` property now says. */
+static gboolean update_learning(GstLrdSaliency *self, GError **error)
 {
     g_autofree char *path = fab_dup_field(self, &self->learn);
 
-    if (self->lesson && g_strcmp0(path, self->lesson->path) != 0)
-        g_clear_pointer(&self->lesson, fab_lesson_free);
-    if (path && !self->lesson)
-        self->lesson = fab_lesson_new(path, error);
-    return !path || self->lesson;
+    if (self->learning && g_strcmp0(path, self->learning->path) != 0)
+        g_clear_pointer(&self->learning, fab_learning_free);
+    if (path && !self->learning)
+        self->learning = fab_learning_new(path, error);
+    return !path || self->learning;
 }
 
 static gboolean learn(GstLrdSaliency *self, FabFeatures *features, guint wanted, GError **error)
 {
-    if (!update_lesson(self, error))
+    if (!update_learning(self, error))
         return FALSE;
-    if (!self->lesson)
+    if (!self->learning)
         return TRUE;
-    if (!fab_lesson_add(self->lesson, features, error))
+    if (!fab_learning_add(self->learning, features, error))
         return FALSE;
-    if (wanted == 0 || self->lesson->frames < MAX(wanted, FAB_LEARNER_MIN_FRAMES))
+    if (wanted == 0 || self->learning->frames < MAX(wanted, FAB_LEARNER_MIN_FRAMES))
         return TRUE;
-    return finish_lesson(self, error);
+    return finish_learning(self, error);
 }
 
 static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error)
@@ -83,8 +81,8 @@ static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error
         return FALSE;
     }
     g_autoptr(FabFeatures) features = g_steal_pointer(&meta->features);
-    g_autoptr(FabRecipe) recipe =
-        meta->recipe_owner == self ? g_steal_pointer(&meta->recipe) : fab_loaded_get(&self->recipe);
+    g_autoptr(FabRecipe) recipe = meta->recipe_owner == self ? g_steal_pointer(&meta->recipe)
+                                                             : fab_file_property_get(&self->recipe);
 
     GST_OBJECT_LOCK(self);
     FabDecomposerSettings settings = self->settings;
@@ -98,7 +96,7 @@ static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error
 
 static void trace(FabAnalyser *base, json_t *settings)
 {
-    g_autoptr(FabRecipe) recipe = fab_loaded_get(&FAB_LRD_SALIENCY(base)->recipe);
+    g_autoptr(FabRecipe) recipe = fab_file_property_get(&FAB_LRD_SALIENCY(base)->recipe);
 
     fab_json_set_text(settings, "recipe-sha256", recipe ? fab_recipe_digest(recipe) : NULL);
 }
@@ -116,8 +114,8 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
     GstLrdSaliency *self = FAB_LRD_SALIENCY(base);
     g_autoptr(GError) error = NULL;
 
-    if (GST_EVENT_TYPE(event) == GST_EVENT_EOS && update_lesson(self, &error) && self->lesson)
-        finish_lesson(self, &error);
+    if (GST_EVENT_TYPE(event) == GST_EVENT_EOS && update_learning(self, &error) && self->learning)
+        finish_learning(self, &error);
     if (error)
         fab_element_post_error(self, error);
     return PARENT->sink_event(base, event);
@@ -131,7 +129,7 @@ static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, 
     GST_OBJECT_LOCK(self);
     const gboolean history = self->settings.history;
     GST_OBJECT_UNLOCK(self);
-    fab_query_answer_recipe(query, fab_loaded_get(&self->recipe), self, history);
+    fab_query_answer_recipe(query, fab_file_property_get(&self->recipe), self, history);
     return TRUE;
 }
 
@@ -139,7 +137,7 @@ static gboolean start(GstBaseTransform *base)
 {
     GstLrdSaliency *self = FAB_LRD_SALIENCY(base);
 
-    if (!fab_loaded_start(&self->recipe))
+    if (!fab_file_property_start(&self->recipe))
         return FALSE;
     self->decomposer = fab_decomposer_new();
     return PARENT->start(base);
@@ -149,16 +147,16 @@ static gboolean stop(GstBaseTransform *base)
 {
     GstLrdSaliency *self = FAB_LRD_SALIENCY(base);
 
-    fab_loaded_stop(&self->recipe);
+    fab_file_property_stop(&self->recipe);
     g_clear_pointer(&self->decomposer, fab_decomposer_free);
-    g_clear_pointer(&self->lesson, fab_lesson_free);
+    g_clear_pointer(&self->learning, fab_learning_free);
     return PARENT->stop(base);
 }
 
 static void set_property(GObject *object, guint field, const GValue *value, GParamSpec *pspec)
 {
     if (field == FIELD(recipe.path))
-        fab_loaded_set(&FAB_LRD_SALIENCY(object)->recipe, g_value_get_string(value));
+        fab_file_property_set(&FAB_LRD_SALIENCY(object)->recipe, g_value_get_string(value));
     else
         fab_set_field(object, field, value, pspec);
 }
@@ -167,7 +165,7 @@ static void finalize(GObject *object)
 {
     GstLrdSaliency *self = FAB_LRD_SALIENCY(object);
 
-    fab_loaded_clear(&self->recipe);
+    fab_file_property_clear(&self->recipe);
     g_free(self->learn);
     G_OBJECT_CLASS(fab_lrd_saliency_parent_class)->finalize(object);
 }
@@ -254,5 +252,5 @@ static void fab_lrd_saliency_init(GstLrdSaliency *self)
 
     self->settings = FAB_DECOMPOSER_DEFAULTS;
     self->learn_frames = DEFAULT_LEARN_FRAMES;
-    fab_loaded_init(&self->recipe, self, &loader);
+    fab_file_property_init(&self->recipe, self, &loader);
 }

@@ -3,24 +3,21 @@
  *   gst-launch-1.0 -m fabrictestsrc num-buffers=100 ! mcnnfeatures region=40,0,560,0 \
  *       ! lrdsaliency ! optthreshold ! fakesink
  */
-#include "elements.h"
-#include "fields.h"
-#include "loaded.h"
+#include "elements/common/fields.h"
+#include "elements/common/file-property.h"
+#include "elements/elements.h"
 #include "recipe-query.h"
 
 struct _GstMcnnFeatures {
     FabAnalyser parent;
     FabExtractorSettings settings;
-    FabLoaded model;
+    FabFileProperty model;
     char *region;
 
     FabExtractor *extractor;
 };
 
 G_DEFINE_TYPE(GstMcnnFeatures, fab_mcnn_features, FAB_TYPE_ANALYSER)
-GST_ELEMENT_REGISTER_DECLARE(mcnnfeatures);
-GST_ELEMENT_REGISTER_DEFINE(mcnnfeatures, "mcnnfeatures", GST_RANK_NONE,
-                            fab_mcnn_features_get_type())
 
 #define FIELD(member) FAB_FIELD(GstMcnnFeatures, member)
 
@@ -48,7 +45,7 @@ static gboolean read_settings(GstMcnnFeatures *self, FabExtractorSettings *setti
 static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error)
 {
     GstMcnnFeatures *self = FAB_MCNN_FEATURES(base);
-    g_autoptr(FabModel) model = fab_loaded_get(&self->model);
+    g_autoptr(FabModel) model = fab_file_property_get(&self->model);
     FabExtractorSettings settings;
 
     if (!read_settings(self, &settings, error))
@@ -66,7 +63,7 @@ static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error
 
 static void trace(FabAnalyser *base, json_t *settings)
 {
-    g_autoptr(FabModel) model = fab_loaded_get(&FAB_MCNN_FEATURES(base)->model);
+    g_autoptr(FabModel) model = fab_file_property_get(&FAB_MCNN_FEATURES(base)->model);
 
     fab_json_set_text(settings, "model-id", model ? fab_model_id(model) : NULL);
 }
@@ -83,7 +80,7 @@ static gboolean start(GstBaseTransform *base)
 {
     GstMcnnFeatures *self = FAB_MCNN_FEATURES(base);
 
-    if (!fab_loaded_start(&self->model))
+    if (!fab_file_property_start(&self->model))
         return FALSE;
     self->extractor = fab_extractor_new();
     return GST_BASE_TRANSFORM_CLASS(fab_mcnn_features_parent_class)->start(base);
@@ -93,7 +90,7 @@ static gboolean stop(GstBaseTransform *base)
 {
     GstMcnnFeatures *self = FAB_MCNN_FEATURES(base);
 
-    fab_loaded_stop(&self->model);
+    fab_file_property_stop(&self->model);
     g_clear_pointer(&self->extractor, fab_extractor_free);
     return GST_BASE_TRANSFORM_CLASS(fab_mcnn_features_parent_class)->stop(base);
 }
@@ -101,7 +98,7 @@ static gboolean stop(GstBaseTransform *base)
 static void set_property(GObject *object, guint field, const GValue *value, GParamSpec *pspec)
 {
     if (field == FIELD(model.path))
-        fab_loaded_set(&FAB_MCNN_FEATURES(object)->model, g_value_get_string(value));
+        fab_file_property_set(&FAB_MCNN_FEATURES(object)->model, g_value_get_string(value));
     else
         fab_set_field(object, field, value, pspec);
 }
@@ -110,7 +107,7 @@ static void finalize(GObject *object)
 {
     GstMcnnFeatures *self = FAB_MCNN_FEATURES(object);
 
-    fab_loaded_clear(&self->model);
+    fab_file_property_clear(&self->model);
     g_free(self->region);
     G_OBJECT_CLASS(fab_mcnn_features_parent_class)->finalize(object);
 }
@@ -166,5 +163,5 @@ static void fab_mcnn_features_init(GstMcnnFeatures *self)
                                      (GDestroyNotify)fab_model_unref};
 
     self->settings = FAB_EXTRACTOR_DEFAULTS;
-    fab_loaded_init(&self->model, self, &loader);
+    fab_file_property_init(&self->model, self, &loader);
 }

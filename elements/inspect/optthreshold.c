@@ -3,10 +3,10 @@
  *   gst-launch-1.0 -m fabrictestsrc num-buffers=100 ! mcnnfeatures ! lrdsaliency \
  *       ! optthreshold sensitivity=1.2 min-size=6 ! fakesink
  */
-#include "elements.h"
+#include "elements/common/fields.h"
+#include "elements/elements.h"
 #include "elements/meta/publish.h"
 #include "engine/log/tally.h"
-#include "fields.h"
 
 #define WARNING_INTERVAL G_TIME_SPAN_MINUTE
 
@@ -22,9 +22,6 @@ struct _GstOptThreshold {
 };
 
 G_DEFINE_TYPE(GstOptThreshold, fab_opt_threshold, FAB_TYPE_ANALYSER)
-GST_ELEMENT_REGISTER_DECLARE(optthreshold);
-GST_ELEMENT_REGISTER_DEFINE(optthreshold, "optthreshold", GST_RANK_NONE,
-                            fab_opt_threshold_get_type())
 
 #define FIELD(member) FAB_FIELD(GstOptThreshold, member)
 #define PARENT GST_BASE_TRANSFORM_CLASS(fab_opt_threshold_parent_class)

@@ -11,7 +11,5 @@ meta_library = shared_library('fabricinspect-meta',
   soversion: 0,
   install: true,
   install_rpath: '$ORIGIN')
-meta_headers = files('meta.h', 'placement.h', 'publish.h')
 
 meta_dep = declare_dependency(link_with: meta_library, dependencies: [engine_dep, gst_deps])
-element_deps += meta_dep

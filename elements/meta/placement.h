@@ -1,28 +1,13 @@
-/* Where the analysed frame lies in a frame that was scaled, cropped or flipped since. */
+/* Where the analysed frame lies in a buffer that was scaled, cropped or flipped since. */
 #pragma once
 
+#include "../../engine/draw/placement.h"
 #include "meta.h"
 
 G_BEGIN_DECLS
 
-/* The analysed frame's point (x, y) is now at (xx x + xy y + x0, yx x + yy y + y0). Pixel
- * (0, 0) is the square from (0, 0) to (1, 1). */
-typedef struct {
-    double xx, xy, x0;
-    double yx, yy, y0;
-    FabBox visible; /* the part of the new frame that shows the analysed one */
-} FabPlacement;
-
 /* FALSE if an element moved the pixels without saying how, as videocrop and videoflip do before
  * GStreamer 1.28. */
 FAB_API gboolean fab_video_frame_get_placement(const GstVideoFrame *frame, FabPlacement *placement);
-
-FAB_API gboolean fab_placement_is_identity(const FabPlacement *placement);
-
-/* Moves `box`, and cuts it to what is visible. FALSE if nothing of it is. */
-FAB_API gboolean fab_placement_move_box(const FabPlacement *placement, FabBox *box);
-
-/* The way back, from the new frame to the analysed one. */
-FAB_API FabPlacement fab_placement_invert(const FabPlacement *placement);
 
 G_END_DECLS

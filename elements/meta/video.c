@@ -11,6 +11,9 @@ FabImage fab_image_from_video_frame(const GstVideoFrame *frame)
     image.depth = format->bits == 8                     ? FAB_DEPTH_8
                   : GST_VIDEO_FORMAT_INFO_IS_LE(format) ? FAB_DEPTH_16_LE
                                                         : FAB_DEPTH_16_BE;
+    /* A camera's 10, 12 or 14 bits come as 16-bit grey or RGB, whose caps say nothing of them. */
+    if (image.colour == FAB_COLOUR_YUV)
+        image.bits = (int)(format->depth[0] + format->shift[0]);
     image.full_range = frame->info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255;
     image.bt709 = frame->info.colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_BT709;
     for (guint c = 0; c < MIN(format->n_components, G_N_ELEMENTS(image.channels)); c++)

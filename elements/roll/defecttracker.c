@@ -3,8 +3,7 @@
  *   gst-launch-1.0 fabrictestsrc num-buffers=100 ! mcnnfeatures ! lrdsaliency ! optthreshold \
  *       ! defecttracker mm-per-pixel=0.2 roll=A17 ! defectlog location=roll.jsonl ! fakesink
  */
-#include "defecttracker.h"
-
+#include "elements/elements.h"
 #include "engine/base/json.h"
 #include "properties.h"
 
@@ -26,7 +25,6 @@ struct _GstDefectTracker {
 };
 
 G_DEFINE_FINAL_TYPE(GstDefectTracker, fab_defect_tracker, FAB_TYPE_ANALYSER)
-GST_ELEMENT_REGISTER_DEFINE(defecttracker, "defecttracker", GST_RANK_NONE, FAB_TYPE_DEFECT_TRACKER)
 
 static void send_event(GstDefectTracker *self, const char *name, const char *field,
                        const char *text)
@@ -61,6 +59,7 @@ static void post_record(GstDefectTracker *self, const char *name, const char *js
 /* The bus comes first: an alarm must not wait for a full queue. */
 static void take_record(FabRecordKind kind, const char *json, gpointer self)
 {
+    FAB_DEBUG(self, "%.300s", json);
     if (kind != FAB_RECORD_PLAIN)
         post_record(self, kind == FAB_RECORD_ALARM ? "fabricinspect-alarm" : "fabricinspect-defect",
                     json);

@@ -1,6 +1,6 @@
 #include "properties.h"
 
-#include "elements/inspect/fields.h"
+#include "elements/common/fields.h"
 
 #define FIELD(member) (base + FAB_FIELD(FabTrackerProperties, member))
 #define LARGEST_SCALE 1000

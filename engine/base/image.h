@@ -17,7 +17,7 @@ typedef enum {
 
 typedef enum {
     FAB_DEPTH_8,
-    FAB_DEPTH_16_LE, /* any number of the bits may be filled; of YUV, the low 10 or the high ones */
+    FAB_DEPTH_16_LE,
     FAB_DEPTH_16_BE,
 } FabDepth;
 
@@ -35,6 +35,7 @@ typedef struct {
     FabChannel channels[3]; /* grey; Y, U, V; or R, G, B */
     /* Of YUV, which is otherwise BT.601 with black at 16. */
     gboolean full_range, bt709;
+    int bits; /* how many of 16 are filled, from the low end; 0 if the camera does not say */
 } FabImage;
 
 typedef struct {
@@ -46,6 +47,13 @@ FAB_API FabImage fab_image_grey(const guint8 *pixels, int width, int height, gss
 
 /* Fails with FAB_ERROR_LIMIT past FAB_MAX_SIDE or FAB_MAX_PIXELS. */
 FAB_API gboolean fab_image_check_size(int width, int height, GError **error);
+
+/* A view of grey or RGB pixels, with their samples side by side and no padding after a row. */
+FAB_API FabImage fab_image_packed(const guint8 *pixels, int width, int height, FabColour colour,
+                                  FabDepth depth);
+
+/* The bits that the image states. Failing that, the even number that its samples fill. */
+FAB_API int fab_image_bits(const FabImage *image);
 
 /* Brightness of `count` pixels from (x, y) rightwards, in the image's own units. */
 FAB_API void fab_image_read_luma(const FabImage *image, int x, int y, int count, float *luma);

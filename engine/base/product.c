@@ -35,7 +35,7 @@ typedef struct {
 FAB_INLINE FabVector add_product(FabVector sum, const float *a, FabVector b)
 {
 #ifdef __AVX512BF16__
-    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it does not see halve_run() fill `a`
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it does not see round_run() fill `a`
     return _mm512_dpbf16_ps(sum, (__m512bh)b, (__m512bh)_mm512_set1_ps(*a));
 #else
     return sum + *a * b;
@@ -159,7 +159,7 @@ static void multiply(const FabProduct *p)
 }
 
 #ifdef __AVX512BF16__
-static void halve_run(const float *from, int count, float *to)
+static void round_run(const float *from, int count, float *to)
 {
     int at = 0;
 
@@ -173,17 +173,17 @@ static void halve_run(const float *from, int count, float *to)
 }
 
 /* Rounds as much of a as stays in cache, multiplies that, and goes on. */
-static void multiply_halved(const FabProduct *p)
+static void multiply_bf16(const FabProduct *p)
 {
-    _Alignas(64) float pairs[FAB_PRODUCT_MOST_HALVED / 2 + FAB_LANES];
-    const int room = FAB_PRODUCT_MOST_HALVED / 2 / p->runs - p->depth;
+    _Alignas(64) float pairs[FAB_PRODUCT_MOST_BF16 / 2 + FAB_LANES];
+    const int room = FAB_PRODUCT_MOST_BF16 / 2 / p->runs - p->depth;
     const int most = MAX(room / (int)p->a_row / SUMS, 1) * SUMS;
     FabProduct part = *p;
 
     part.a = pairs;
     part.a_row /= 2;
     part.depth /= 2;
-    part.b = p->halved;
+    part.b = p->bf16;
     part.b_run /= 2;
     for (gssize row = 0; row < p->rows; row += most) {
         part.rows = MIN(most, p->rows - (int)row);
@@ -192,13 +192,13 @@ static void multiply_halved(const FabProduct *p)
         part.ahead = p->ahead ? p->ahead + row * p->ahead_row : NULL;
         part.c = p->c + (p->finish >= FAB_FINISH_POOL_FIRST ? row / 2 : row) * p->columns;
         for (int run = 0; run < p->runs; run++)
-            halve_run(p->a + run * p->a_run + row * p->a_row, 2 * (int)part.a_run,
+            round_run(p->a + run * p->a_run + row * p->a_row, 2 * (int)part.a_run,
                       pairs + run * part.a_run);
         multiply(&part);
     }
 }
 
-const FabProductKernel FAB_CPU_NAME(fab_product_kernel) = {multiply_halved};
+const FabProductKernel FAB_CPU_NAME(fab_product_kernel) = {multiply_bf16};
 #else
 const FabProductKernel FAB_CPU_NAME(fab_product_kernel) = {multiply};
 #endif

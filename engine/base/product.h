@@ -6,7 +6,7 @@
 #include "cpu.h"
 
 #define FAB_PRODUCT_COLUMNS 16
-#define FAB_PRODUCT_MOST_HALVED 12288
+#define FAB_PRODUCT_MOST_BF16 12288
 
 typedef enum {
     FAB_FINISH_STORE,
@@ -27,10 +27,11 @@ typedef struct {
     const float *bias, *add; /* either may be NULL; add may be c */
     float *c;
     FabFinish finish;
-    /* Or NULL. With fab_product_halve()'s form of b, a and b may be rounded to 16 bits. Then a_step
-     * is 1, a_row and depth are even, and 24 rows of a take at most FAB_PRODUCT_MOST_HALVED values.
+    /* Or NULL. With fab_product_to_bf16()'s form of b, a and b may be rounded to 16 bits. Then
+     * a_step is 1, a_row and depth are even, and 24 rows of a take at most FAB_PRODUCT_MOST_BF16
+     * values.
      */
-    const float *halved;
+    const float *bf16;
     /* What the caller will read next, or NULL: so many floats of it are fetched with each row. */
     const float *ahead;
     gssize ahead_row;
@@ -45,12 +46,12 @@ FAB_CPU_DECLARE(FabProductKernel, fab_product_kernel);
 extern const FabProductKernel fab_product_kernel_bf16;
 
 /* Rounds b to bfloat16, with each two rows' values side by side in the space of one float. */
-void fab_product_halve(const float *b, int rows, int columns, float *halved);
+void fab_product_to_bf16(const float *b, int rows, int columns, float *bf16);
 
 static inline void fab_multiply(const FabProduct *product)
 {
 #ifdef __x86_64__
-    if (product->halved && fab_cpu_level() == FAB_CPU_BF16) {
+    if (product->bf16 && fab_cpu_level() == FAB_CPU_BF16) {
         fab_product_kernel_bf16.multiply(product);
         return;
     }

@@ -69,8 +69,8 @@ static float faulty_shade(const FabBlemish *b, float sound, float along, float a
     return shade * expf(b->tone);
 }
 
-void fab_blemish_paint(const FabBlemish *b, const FabSurface *surface, gint64 y, int width,
-                       float *reflectance, float *cover)
+void fab_blemish_draw(const FabBlemish *b, const FabSurface *surface, gint64 y, int width,
+                      float *reflectance, float *cover)
 {
     const float cosine = cosf(b->angle), sine = sinf(b->angle), dy = (float)((double)y - b->y);
     const float slack = b->softness + b->half_width * 2.5F * b->ragged + 2.5F * b->bend;

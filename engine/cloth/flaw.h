@@ -37,5 +37,5 @@ typedef struct {
 FabBlemish fab_blemish_plain(const FabFlaw *flaw, const FabSurface *surface);
 
 /* Paints the part in row y. `cover`, unless NULL, gets how far each pixel is inside the flaw. */
-void fab_blemish_paint(const FabBlemish *blemish, const FabSurface *surface, gint64 y, int width,
-                       float *reflectance, float *cover);
+void fab_blemish_draw(const FabBlemish *blemish, const FabSurface *surface, gint64 y, int width,
+                      float *reflectance, float *cover);

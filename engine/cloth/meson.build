@@ -1,2 +1,1 @@
 engine_sources += files('camera.c', 'design.c', 'flaw.c', 'scatter.c', 'simulator.c', 'weave.c')
-engine_headers += ['cloth/simulator.h']

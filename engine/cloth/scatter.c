@@ -162,12 +162,12 @@ static FabBlemish random_mark(FabRandom *random, const FabSurface *surface, Shap
     return b;
 }
 
-static void paint_square(FabBlemish blemish, const FabSurface *surface, int size,
-                         float *reflectance, float *cover)
+static void draw_square(FabBlemish blemish, const FabSurface *surface, int size, float *reflectance,
+                        float *cover)
 {
     for (int y = 0; y < size; y++)
-        fab_blemish_paint(&blemish, surface, y, size, reflectance + y * size,
-                          cover ? cover + y * size : NULL);
+        fab_blemish_draw(&blemish, surface, y, size, reflectance + y * size,
+                         cover ? cover + y * size : NULL);
 }
 
 static Shape random_shape(FabRandom *random)
@@ -194,15 +194,15 @@ static void scatter_marks(FabRandom *random, const FabSurface *surface, const Fa
                           int size, float *reflectance)
 {
     for (int i = fab_random_below(random, 4); i > 0; i--)
-        paint_square(random_mark(random, surface, random_shape(random), size,
-                                 0.35F * fab_random_sign(random)),
-                     surface, size, reflectance, NULL);
+        draw_square(random_mark(random, surface, random_shape(random), size,
+                                0.35F * fab_random_sign(random)),
+                    surface, size, reflectance, NULL);
     for (int i = 0; i < slubs->count; i++) {
         FabBlemish slub = random_mark(random, surface, i % 2 ? SPECK : LINE, size, slubs->strength);
         slub.angle = slubs->angle;
         slub.round = TRUE;
         slub.half_length = MIN(slub.half_length, fab_log_uniform(random, 5, 40));
-        paint_square(slub, surface, size, reflectance, NULL);
+        draw_square(slub, surface, size, reflectance, NULL);
     }
 }
 
@@ -212,7 +212,7 @@ void fab_blemishes_scatter(FabRandom *random, const FabSurface *surface, const F
     int flaws = cover ? 1 + fab_random_below(random, 4) : 0;
 
     if (flaws > 0 && is_regular(surface) && fab_chance(random, 0.35F)) {
-        paint_square(random_slip(random, surface, size), surface, size, reflectance, cover);
+        draw_square(random_slip(random, surface, size), surface, size, reflectance, cover);
         flaws--;
     }
     scatter_marks(random, surface, slubs, size, reflectance);
@@ -222,6 +222,6 @@ void fab_blemishes_scatter(FabRandom *random, const FabSurface *surface, const F
         if (slubs->count > 0 && flaw.fault <= FAB_FAULT_COVER && flaw.tone * slubs->strength > 0 &&
             flaw.half_width < 4 && (flaw.round || fabsf(sinf(flaw.angle - slubs->angle)) < 0.3F))
             flaw.tone *= 1.9F * fabsf(slubs->strength);
-        paint_square(flaw, surface, size, reflectance, cover);
+        draw_square(flaw, surface, size, reflectance, cover);
     }
 }

@@ -166,7 +166,7 @@ static const float *woven_row(FabSimulator *simulator, gint64 y)
     g_autoptr(GArray) flaws = fab_simulator_flaws(simulator, y - 2, 5); /* with their soft edges */
     for (guint i = 0; i < flaws->len; i++) {
         FabBlemish blemish = fab_blemish_plain(&g_array_index(flaws, FabFlaw, i), surface);
-        fab_blemish_paint(&blemish, surface, y, width, row, NULL);
+        fab_blemish_draw(&blemish, surface, y, width, row, NULL);
     }
     if (simulator->settings.margin > 0)
         add_margins(simulator, y, row);

@@ -1,4 +1,5 @@
 #include "engine/base/error.h"
+#include "engine/base/explain.h"
 #include "engine/base/numbers.h"
 #include "expected/history.h"
 #include "saliency/confirm.h"
@@ -8,7 +9,7 @@
 
 #include <math.h>
 
-/* With no recipe, a stream's first frames make its standard. Nothing later changes it, so a defect
+/* With no recipe, a stream's first frames make its reference. Nothing later changes it, so a defect
  * cannot be learnt away however slowly it grows; drift is met by each frame's own fit. */
 #define LEARNT_FRAMES 64
 
@@ -20,15 +21,15 @@
 #define MOST_RAISED 2.0F /* the threshold, by such evidence */
 #define OVERLAPPING 0.5F /* a frame's weight */
 
-/* One frame of sound cloth may be far from its standard. But a stream whose distance steps up and
+/* One frame of sound cloth may be far from its reference. But a stream whose distance steps up and
  * stays there has gone on to a like article, or lost its focus. */
 #define STEP_UP 1.6F
 #define STEP_FRAMES 3
-/* At which the usual distance follows: while the standard is learnt, and after. */
+/* At which the usual distance follows: while the reference is learnt, and after. */
 #define SETTLING_RATE 0.15F
 #define DRIFTING_RATE 0.01F
 
-#define LAMP_OUT 0.15F /* of the standard's level, in a frame that is unlike it */
+#define LAMP_OUT 0.15F /* of the reference's level, in a frame that is unlike it */
 #define DOUBTED 2.0F   /* the score of a place that cannot be vouched for */
 
 struct FabDecomposer {
@@ -42,7 +43,7 @@ struct FabDecomposer {
     int block_size;
     gboolean matched;
 
-    FabStandard learnt;
+    FabReference learnt;
     int strange_frames; /* in a row */
     int article;
     float usual_distance;
@@ -64,7 +65,7 @@ void fab_decomposer_reset(FabDecomposer *decomposer)
 {
     g_clear_pointer(&decomposer->recipe, fab_recipe_unref);
     g_clear_pointer(&decomposer->model, fab_model_unref);
-    decomposer->learnt = (FabStandard){0};
+    decomposer->learnt = (FabReference){0};
     decomposer->strange_frames = decomposer->stepped_frames = 0;
     decomposer->usual_distance = 0;
     decomposer->shading.width = 0;
@@ -99,72 +100,72 @@ static void follow_stream(FabDecomposer *decomposer, const FabFeatures *features
     decomposer->block_size = features->settings.block_size;
 }
 
-static float measure_step(FabDecomposer *decomposer, const FabStandard *standard, float distance)
+static float measure_step(FabDecomposer *decomposer, const FabReference *reference, float distance)
 {
-    const FabEvidence *known = &standard->distances;
+    const FabEvidence *known = &reference->distances;
     float *usual = &decomposer->usual_distance;
 
     if (*usual == 0)
         *usual = known->weight > 0 ? expf(known->sum / known->weight) : distance;
     const float step = distance / (*usual * MAX(STEP_UP, expf(fab_evidence_slack(known))));
-    const gboolean settling = known->weight == 0 && standard->frames < LEARNT_FRAMES;
+    const gboolean settling = known->weight == 0 && reference->frames < LEARNT_FRAMES;
     decomposer->stepped_frames = step > 1 ? MIN(decomposer->stepped_frames + 1, STEP_FRAMES) : 0;
     if (step <= 1)
         *usual = fab_mix(*usual, distance, settling ? SETTLING_RATE : DRIFTING_RATE);
     return decomposer->stepped_frames == STEP_FRAMES ? step : 0;
 }
 
-/* Over 1 if the frame as a whole is not the standard's cloth. */
+/* Over 1 if the frame as a whole is not the reference's cloth. */
 static float measure_strangeness(FabDecomposer *decomposer, const FabFeatures *features,
-                                 const FabStandard *standard)
+                                 const FabReference *reference)
 {
     FabScorer *scorer = &decomposer->scorer;
 
-    if (!standard)
+    if (!reference)
         return 0;
     const float distance =
-        fab_fit_distance(&scorer->fit, &features->sample, standard, scorer->workers);
-    const float step = measure_step(decomposer, standard, distance);
-    return MAX(fab_standard_strangeness(standard, features, distance), step);
+        fab_fit_distance(&scorer->fit, &features->sample, reference, scorer->workers);
+    const float step = measure_step(decomposer, reference, distance);
+    return MAX(fab_reference_strangeness(reference, features, distance), step);
 }
 
 /* What could hide a defect is never clean. And a frame's fit follows its own majority, so a fault
  * that fills the frame stands out nowhere. */
 static void vouch(const FabDecomposer *decomposer, const FabFeatures *features,
-                  const FabStandard *standard, float strangeness, FabSaliency *saliency)
+                  const FabReference *reference, float strangeness, FabSaliency *saliency)
 {
     FabCondition *condition = &saliency->condition;
     const FabRecipe *recipe = decomposer->recipe;
     const gboolean quiet = saliency->peak <= 1;
 
     condition->gauge = features->gauge;
-    condition->level_slack = fab_standard_level_slack(standard ? standard : &(FabStandard){0});
+    condition->level_slack = fab_reference_level_slack(reference ? reference : &(FabReference){0});
     condition->article = decomposer->article;
     if (recipe && fab_recipe_knows_view(recipe, features->capture->region)) {
-        condition->known = recipe->standard.gauge;
+        condition->known = recipe->reference.gauge;
         for (int axis = 0; axis < 2; axis++)
-            condition->span_slacks[axis] = fab_evidence_slack(&recipe->standard.spans[axis]);
+            condition->span_slacks[axis] = fab_evidence_slack(&recipe->reference.spans[axis]);
     }
     fab_doubts_find(condition, features);
     if (quiet && strangeness <= 1)
         fab_doubts_find_shade(condition, saliency->cloth);
     for (int i = 0; i < condition->doubt_count && quiet; i++)
         fab_saliency_condemn(saliency, condition->doubts[i].box, DOUBTED);
-    if (!standard || strangeness <= 1)
+    if (!reference || strangeness <= 1)
         return;
     /* Where a part is spoilt, that is the likelier cause. */
     if (condition->doubt_count == 0)
-        fab_doubts_add_whole(condition, features, standard->shade);
+        fab_doubts_add_whole(condition, features, reference->shade);
     if (quiet)
         fab_saliency_condemn(saliency, saliency->cloth, 1 + MIN(strangeness, 100));
 }
 
 static void give_notices(FabDecomposer *decomposer, const FabFeatures *features,
-                         const FabStandard *standard, float strangeness, FabSaliency *saliency)
+                         const FabReference *reference, float strangeness, FabSaliency *saliency)
 {
     const FabNotice standing = decomposer->standing;
-    FabNotice notices =
-        fab_standard_compare(standard ? standard : &(FabStandard){0}, features->shade, standing);
+    FabNotice notices = fab_reference_compare(reference ? reference : &(FabReference){0},
+                                              features->shade, standing);
 
     if (strangeness > (standing & FAB_NOTICE_ARTICLE ? 0.7F : 1))
         notices |= FAB_NOTICE_ARTICLE;
@@ -175,7 +176,7 @@ static void give_notices(FabDecomposer *decomposer, const FabFeatures *features,
     decomposer->standing = notices;
 }
 
-static void weigh_evidence(FabStandard *learnt, FabSaliency *saliency)
+static void weigh_evidence(FabReference *learnt, FabSaliency *saliency)
 {
     FabEvidence *evidence = &learnt->peaks[FAB_MEASURE_NETWORK];
     const float scale = saliency->scale;
@@ -201,11 +202,11 @@ static void learn(FabDecomposer *decomposer, const FabFeatures *features, gboole
     if (decomposer->strange_frames >= FAB_FRAMES_TO_RELEARN) {
         decomposer->article++;
         decomposer->usual_distance = 0;
-        decomposer->learnt = (FabStandard){0};
+        decomposer->learnt = (FabReference){0};
         decomposer->shading.width = 0; /* another cloth takes the light in another way */
     } else if (!strange && decomposer->stepped_frames == 0 &&
                decomposer->learnt.frames < LEARNT_FRAMES) {
-        fab_standard_add(&decomposer->learnt, decomposer->scorer.fit.spreads, features->shade);
+        fab_reference_add(&decomposer->learnt, decomposer->scorer.fit.spreads, features->shade);
     }
 }
 
@@ -213,18 +214,19 @@ static void learn(FabDecomposer *decomposer, const FabFeatures *features, gboole
 static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features,
                       const FabDecomposerSettings *settings, FabSaliency *saliency, GError **error)
 {
-    const FabStandard *standard = decomposer->recipe          ? &decomposer->recipe->standard
-                                  : decomposer->learnt.frames ? &decomposer->learnt
-                                                              : NULL;
-    const float strangeness = measure_strangeness(decomposer, features, standard);
+    const FabReference *reference = decomposer->recipe          ? &decomposer->recipe->reference
+                                    : decomposer->learnt.frames ? &decomposer->learnt
+                                                                : NULL;
+    const float strangeness = measure_strangeness(decomposer, features, reference);
     const gboolean strange = strangeness > 1;
 
-    if (standard && strange && features->shade.level < LAMP_OUT * standard->shade.level) {
+    fab_explain("compare with the article: %.2f, where over 1 is other cloth", strangeness);
+    if (reference && strange && features->shade.level < LAMP_OUT * reference->shade.level) {
         saliency->verdict = FAB_VERDICT_TOO_DARK;
         saliency->cloth = (FabBox){0};
         return TRUE;
     }
-    if (!fab_score(&decomposer->scorer, features, strange ? NULL : standard, settings->lambda,
+    if (!fab_score(&decomposer->scorer, features, strange ? NULL : reference, settings->lambda,
                    saliency, error))
         return FALSE;
     if (!strange && !decomposer->recipe && settings->history)
@@ -233,11 +235,16 @@ static gboolean judge(FabDecomposer *decomposer, const FabFeatures *features,
         fab_shading_judge(&decomposer->shading, &features->shading, 1 / saliency->scale,
                           &saliency->map, saliency->cloth);
     saliency->peak = fab_map_peak(&saliency->map) * saliency->scale;
+    fab_explain("judge the light: score %.2f at a threshold of %.1f", saliency->peak,
+                1 / saliency->scale);
     if (fab_step_is_on(FAB_STEP_CONFIRM) && settings->history && !strange)
         fab_confirm(&decomposer->last, features->capture, saliency);
-    vouch(decomposer, features, standard, strangeness, saliency);
+    fab_explain("look twice: score %.2f", saliency->peak);
+    vouch(decomposer, features, reference, strangeness, saliency);
+    for (int i = 0; i < saliency->condition.doubt_count; i++)
+        fab_explain("doubt a place: %s", fab_doubt_name(saliency->condition.doubts[i].cause));
 
-    give_notices(decomposer, features, standard, strangeness, saliency);
+    give_notices(decomposer, features, reference, strangeness, saliency);
     if (!decomposer->recipe)
         learn(decomposer, features, strange);
     return TRUE;

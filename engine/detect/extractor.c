@@ -1,4 +1,5 @@
 #include "engine/base/error.h"
+#include "engine/base/explain.h"
 #include "engine/network/forward.h"
 #include "expected/history.h"
 #include "features/features.h"
@@ -78,7 +79,7 @@ static void expect(FabExtractor *extractor, const FabExtractorSettings *settings
     FabExpectation *expectation = &extractor->expectation;
     FabHistory *history = &extractor->history;
     const FabRecipe *recipe = settings->recipe;
-    const FabShade *known = recipe ? &recipe->standard.shade : &history->first;
+    const FabShade *known = recipe ? &recipe->reference.shade : &history->first;
     const gboolean may_match = fab_step_is_on(FAB_STEP_MATCHES) && own != FAB_NO_MATCHES;
     FabSearch search = {.own = own, .clean = TRUE};
 
@@ -110,12 +111,16 @@ FabFeatures *fab_extractor_rerun(FabExtractor *extractor, FabCapture *capture,
 
     features->loans[0] = fab_pool_borrow(extractor->surveys);
     features->verdict = find_cloth(extractor, capture, features);
+    fab_explain("find the cloth: %s", fab_verdict_name(features->verdict));
     if (features->verdict != FAB_VERDICT_INSPECTED)
         return features;
     features->capture = fab_capture_ref(capture);
 
     fab_expectation_begin(expectation, capture, &features->cloth, workers);
     expect(extractor, settings, own);
+    fab_explain("expect %s cloth at level %.1f, by %s",
+                expectation->matched ? "patterned" : "plain", expectation->whole.level,
+                recipe ? "the recipe" : "the cloth itself");
     fab_features_place(features, expectation->matched, extractor->blocks);
     if (expectation->matched) {
         fab_grounds_sort(expectation, features->grounds, &extractor->work, workers);
@@ -125,12 +130,14 @@ FabFeatures *fab_extractor_rerun(FabExtractor *extractor, FabCapture *capture,
     features->gauge = fab_gauge_of(expectation);
     fab_shading_sample(&features->shading, expectation);
     fab_differences_measure(&features->differences, expectation,
-                            recipe ? recipe->standard.usual : NULL, &extractor->work, workers);
+                            recipe ? recipe->reference.usual : NULL, &extractor->work, workers);
+    fab_explain("compare with the expected picture");
 
     const FabTensor input = fab_flat_field(expectation, &extractor->input, workers);
     fab_model_run(features->settings.model, &input, features->levels, &extractor->work, workers);
     fab_features_draw_sample(features, workers);
     fab_features_merge_blocks(features, workers);
+    fab_explain("run the network");
     return features;
 }
 
@@ -173,5 +180,7 @@ FabFeatures *fab_extractor_run(FabExtractor *extractor, const FabImage *image,
         fab_capture_new(image, region, extractor->captures,
                         fab_workers_ensure(&extractor->workers, settings->threads));
     correct_camera(extractor, capture, settings->history);
+    fab_explain("read the frame: black level %.0f, flicker every %.0f rows", extractor->black,
+                extractor->flicker);
     return fab_extractor_rerun(extractor, capture, settings, FAB_NO_SHEET);
 }

@@ -1,4 +1,4 @@
-engine_sources += files('decomposer.c', 'extractor.c', 'learner.c', 'map.c', 'recipe.c', 'regions.c',
+engine_sources += files('decomposer.c', 'extractor.c', 'inspector.c', 'learner.c', 'map.c', 'recipe.c', 'regions.c',
   'segmenter.c', 'steps.c', 'verdict.c',
   'frame/camera.c', 'frame/capture.c', 'frame/cells.c', 'frame/edges.c', 'frame/exposure.c', 'frame/light.c',
   'frame/shade.c', 'frame/web.c',
@@ -11,11 +11,9 @@ engine_sources += files('decomposer.c', 'extractor.c', 'learner.c', 'map.c', 're
   'saliency/dust.c', 'saliency/fit.c',
   'saliency/grounds.c', 'saliency/lines.c', 'saliency/paper.c', 'saliency/rim.c', 'saliency/saliency.c',
   'saliency/score.c', 'saliency/selvedge.c', 'saliency/shading.c', 'saliency/sparse.c',
-  'saliency/standard.c', 'saliency/threshold.c',
+  'saliency/reference.c', 'saliency/threshold.c',
   'segment/optimal.c', 'segment/outline.c', 'segment/refine.c',
   'recipe/batch.c', 'recipe/calibrate.c', 'recipe/file.c', 'recipe/plant.c', 'recipe/survey.c')
 vector_sources += files('map-rows.c', 'frame/capture-rows.c', 'frame/cell-rows.c',
   'expected/blend.c', 'expected/difference-rows.c', 'expected/match.c', 'expected/sheet-rows.c',
   'features/flat-rows.c', 'segment/copies.c')
-engine_headers += ['detect/condition.h', 'detect/decomposer.h', 'detect/extractor.h', 'detect/learner.h',
-  'detect/recipe.h', 'detect/segmenter.h', 'detect/verdict.h']

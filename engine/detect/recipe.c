@@ -58,16 +58,16 @@ const char *fab_recipe_digest(const FabRecipe *recipe)
 FabRecipeFacts fab_recipe_facts(const FabRecipe *recipe)
 {
     FabRecipeFacts facts = {
-        .frames = recipe->standard.frames,
+        .frames = recipe->reference.frames,
         .distinct_frames = fab_recipe_evidence(recipe),
         .wants_more = fab_recipe_evidence(recipe) < ENOUGH_FRAMES - 0.5F,
         .width = recipe->width,
         .height = recipe->height,
         .patterned = recipe->sheets->len > 0,
-        .colour = recipe->standard.usual[FAB_DIFFERENCE_COLOUR] > 0,
+        .colour = recipe->reference.usual[FAB_DIFFERENCE_COLOUR] > 0,
         .knows_margins = recipe->region.width > 0,
         .dusty_pixels = (int)recipe->specks->len * FAB_DUST_BLOCK * FAB_DUST_BLOCK,
-        .threshold = recipe->standard.threshold,
+        .threshold = recipe->reference.threshold,
         .faintest_spot = recipe->faintest[0],
         .faintest_line = recipe->faintest[1],
     };

@@ -1,3 +1,4 @@
+#include "engine/base/explain.h"
 #include "segment/optimal.h"
 #include "segment/outline.h"
 
@@ -141,5 +142,7 @@ FabFindings *fab_segmenter_run(FabSegmenter *segmenter, const FabSaliency *salie
     if (saliency->verdict == FAB_VERDICT_INSPECTED &&
         (findings->score > 1 || settings->threshold == FAB_THRESHOLD_STRETCHED))
         find_defects(segmenter, saliency, image, settings, findings);
+    fab_explain("outline %d defects: %s, score %.2f", findings->defect_count,
+                fab_verdict_name(findings->verdict), findings->score);
     return findings;
 }

@@ -18,7 +18,7 @@ static const Words verdicts[] = {
 static const Words notices[] = {
     {"level", "the whole frame has become lighter or darker: check the lamp and the dye"},
     {"article", "this cloth is not the one that was learnt: check the recipe and the article"},
-    {"size", "the recipe was learnt at another frame size, so it cannot excuse dust or streaks"},
+    {"size", "the recipe was learnt at another frame size, so it cannot discount dust or streaks"},
     {"coverage", "much of the frame is blank or is not cloth, and that part was not inspected"},
     {"shading",
      "part of the frame has slowly changed shade: check the lamps, and the dye across the cloth"},

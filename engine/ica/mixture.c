@@ -145,23 +145,13 @@ FabIcaSignals fab_mixture_sample(const FabMixture *mixture, int most, guint32 se
     return signals_in(mixture, values, (int)pixels);
 }
 
-static double white_of(const FabIcaSignals *samples, int first, int count)
-{
-    guint32 bits = 0x3FF; /* a camera with fewer would send 8 */
-    for (int i = first; i < first + count; i++)
-        for (int t = 0; t < samples->length; t++)
-            bits |= (guint32)(int)samples->at[i][t];
-    return (1U << ((g_bit_storage(bits) + 1) & ~1U)) - 1;
-}
-
-void fab_mixture_levels(const FabMixture *mixture, const FabIcaSignals *samples, FabLevels *levels)
+void fab_mixture_levels(const FabMixture *mixture, FabLevels *levels)
 {
     for (int i = 0; i < mixture->count; i++) {
         const FabMixtureInput *input = &mixture->inputs[i];
-        double white = input->image.depth == FAB_DEPTH_8 ? 255
-                       : input->channel < 0              ? white_of(samples, i, 1)
-                                                         : white_of(samples, 0, mixture->count);
+        double range = 1 << fab_image_bits(&input->image);
         gboolean yuv = input->image.colour == FAB_COLOUR_YUV, chroma = yuv && input->channel > 0;
-        levels[i] = (FabLevels){yuv ? (white + 1) / (chroma ? 2 : 16) : 0, white, chroma};
+        double black = chroma ? range / 2 : yuv && !input->image.full_range ? range / 16 : 0;
+        levels[i] = (FabLevels){black, range - 1, chroma};
     }
 }

@@ -44,4 +44,4 @@ FabIcaSignals fab_mixture_sample(const FabMixture *mixture, int most, guint32 se
                                  FabScratch *memory);
 
 /* Caps do not say how many of 16 bits are filled, so this goes by the samples. */
-void fab_mixture_levels(const FabMixture *mixture, const FabIcaSignals *samples, FabLevels *levels);
+void fab_mixture_levels(const FabMixture *mixture, FabLevels *levels);

@@ -1,10 +1,10 @@
 #include "separator.h"
 
 #include "../base/error.h"
-#include "brush.h"
 #include "choice.h"
-#include "familiar.h"
+#include "colour-model.h"
 #include "matrix.h"
+#include "projection.h"
 #include "sums.h"
 #include "whitening.h"
 
@@ -17,7 +17,7 @@
 #define STRANGE_FRAMES 25       /* in a row, before it counts as another cloth */
 #define MUCH_BARE 0.1           /* a solution found on such a picture serves until cloth comes */
 #define FLAT (-0.1)             /* a kurtosis that is clearly sub-Gaussian */
-#define LIKENESS 0.8            /* the correlation at which a component is still the same one */
+#define SAME_COMPONENT 0.8      /* the correlation at which a component is still the same one */
 
 /* White is this many standard deviations from mid-grey: the first frame's peak, within limits. */
 #define LEAST_HEADROOM 8
@@ -35,7 +35,7 @@ struct FabSeparator {
     guint32 frames;
 
     FabSeparation separation;
-    FabFamiliar familiar;
+    FabColourModel colours;
     FabLevels levels[FAB_ICA_MAX_INPUTS];
     double spreads[FAB_ICA_MAX_INPUTS], headrooms[FAB_ICA_MAX_INPUTS];
     double bare; /* in the frame that it started on */
@@ -56,8 +56,8 @@ void fab_separator_free(FabSeparator *self)
     fab_ica_free(self->ica);
     fab_workers_release(self->workers);
     fab_scratch_clear(&self->memory);
-    fab_scratch_clear(&self->familiar.projected);
-    fab_scratch_clear(&self->familiar.kept);
+    fab_scratch_clear(&self->colours.projected);
+    fab_scratch_clear(&self->colours.kept);
     g_free(self);
 }
 
@@ -103,14 +103,14 @@ static double bare_share(const FabSeparator *self)
 
 static double spread_of(const FabSeparator *self, const double *row)
 {
-    return sqrt(fmax(fab_ica_covariance(row, row, &self->familiar.covariance), G_MINFLOAT));
+    return sqrt(fmax(fab_ica_covariance(row, row, &self->colours.covariance), G_MINFLOAT));
 }
 
 static void set_scales(FabSeparator *self)
 {
     const FabIcaSolution *solution = &self->separation.solution;
     FabIcaSignals components = fab_ica_project(&self->samples, solution->means, &solution->unmixing,
-                                               &self->familiar.projected);
+                                               &self->colours.projected);
 
     for (int i = 0; i < components.count; i++) {
         double spread = self->spreads[i] = spread_of(self, solution->unmixing.at[i]);
@@ -132,7 +132,7 @@ static gboolean resume(FabSeparator *self, const FabIcaSettings *settings,
                        const FabIcaSolution *last)
 {
     FabIcaSolution *found = &self->separation.solution;
-    const FabIcaMatrix *covariance = &self->familiar.covariance;
+    const FabIcaMatrix *covariance = &self->colours.covariance;
     int rank = fab_ica_whitening(covariance, self->samples.rounding).rank;
 
     if (last->unmixing.rows != MIN(rank, self->separation.wanted))
@@ -141,7 +141,7 @@ static gboolean resume(FabSeparator *self, const FabIcaSettings *settings,
     for (int i = 0; i < last->unmixing.rows; i++) {
         const double *row = last->unmixing.at[i];
         if (fab_ica_covariance(row, found->unmixing.at[i], covariance) <
-            LIKENESS * sqrt(fab_ica_covariance(row, row, covariance)))
+            SAME_COMPONENT * sqrt(fab_ica_covariance(row, row, covariance)))
             return FALSE;
     }
     return TRUE;
@@ -155,7 +155,7 @@ static void start(FabSeparator *self, const FabIcaSettings *settings, const FabS
 
     self->samples =
         fab_mixture_sample(&self->mixture, FIRST_SAMPLES, settings->seed, &self->memory);
-    fab_mixture_levels(&self->mixture, &self->samples, self->levels);
+    fab_mixture_levels(&self->mixture, self->levels);
     *separation = (FabSeparation){.solution.unmixing.columns = self->mixture.count,
                                   .wanted = separation->wanted,
                                   .blank = is_blank(self)};
@@ -163,11 +163,11 @@ static void start(FabSeparator *self, const FabIcaSettings *settings, const FabS
         return;
 
     FAB_CPU_PICK(fab_ica_sums)
-        ->covary(&self->samples, self->familiar.means, &self->familiar.covariance);
+        ->covary(&self->samples, self->colours.means, &self->colours.covariance);
     gboolean resumed = last && resume(self, settings, &last->solution);
     if (!resumed && self->given.rows) {
         *solution = (FabIcaSolution){self->given, .converged = TRUE};
-        memcpy(solution->means, self->familiar.means, sizeof solution->means);
+        memcpy(solution->means, self->colours.means, sizeof solution->means);
     } else if (!resumed) {
         fab_ica_solve(self->ica, &self->samples, settings, NULL, solution);
     }
@@ -178,10 +178,10 @@ static void start(FabSeparator *self, const FabIcaSettings *settings, const FabS
     self->patience = self->strange_frames = 0;
     sample_tiles(self, settings);
     self->bare = bare_share(self);
-    fab_familiar_start(&self->familiar, &self->samples, &solution->unmixing);
+    fab_colour_model_start(&self->colours, &self->samples, &solution->unmixing);
 }
 
-/* Components keep their spread on familiar cloth. Scaled on each frame, one would be turned down
+/* Components keep their spread on colours cloth. Scaled on each frame, one would be turned down
  * whenever a defect came into it. */
 static void adapt(FabSeparator *self, const FabIcaSignals *samples,
                   const FabSeparatorSettings *settings)
@@ -209,11 +209,11 @@ static void follow(FabSeparator *self, const FabSeparatorSettings *settings)
     FabIcaSolution *held = &self->separation.solution;
     FabIcaSignals kept;
     gboolean lost = (self->bare > MUCH_BARE && bare_share(self) < self->bare / 2) ||
-                    fab_familiar_has_lost(&self->familiar, &self->samples, &held->unmixing,
-                                          self->separation.best);
+                    fab_colour_model_has_lost(&self->colours, &self->samples, &held->unmixing,
+                                              self->separation.best);
 
     /* A young solution is given up sooner: the camera may still have been finding its exposure. */
-    if (lost || !fab_familiar_sift(&self->familiar, &self->samples, &held->unmixing, &kept)) {
+    if (lost || !fab_colour_model_sift(&self->colours, &self->samples, &held->unmixing, &kept)) {
         FabSeparation last = self->separation;
         if (++self->strange_frames > self->patience)
             start(self, &settings->ica, lost ? NULL : &last);
@@ -224,10 +224,10 @@ static void follow(FabSeparator *self, const FabSeparatorSettings *settings)
     if (kept.length < self->samples.length / 2)
         return;
 
-    if (fab_familiar_follow(&self->familiar, &kept, &held->unmixing, settings->adaptation) &&
+    if (fab_colour_model_follow(&self->colours, &kept, &held->unmixing, settings->adaptation) &&
         !self->separation.unsuited)
         adapt(self, &kept, settings);
-    memcpy(held->means, self->familiar.means, sizeof held->means);
+    memcpy(held->means, self->colours.means, sizeof held->means);
 }
 
 static gboolean has_flat_component(const FabIcaSolution *solution)
@@ -288,11 +288,12 @@ void fab_separator_draw(FabSeparator *self, int component, const FabIcaCanvas *c
     g_return_if_fail(self->mixture.count > 0 && component >= 0 && canvas->depth != FAB_DEPTH_16_BE);
 
     const FabSeparation *separation = &self->separation;
-    FabBrush brush = {0};
+    FabProjection projection = {0};
     if (separation->blank && self->lit && component == separation->best)
-        brush = fab_brush_for_brightness(self->levels, self->mixture.count);
+        projection = fab_projection_for_brightness(self->levels, self->mixture.count);
     else if (!separation->blank && component < separation->solution.unmixing.rows)
-        brush = fab_brush_for_component(&separation->solution, component,
-                                        self->headrooms[component], &self->samples);
-    fab_brush_paint(&brush, &self->mixture, canvas, fab_workers_ensure(&self->workers, threads));
+        projection = fab_projection_for_component(&separation->solution, component,
+                                                  self->headrooms[component], &self->samples);
+    fab_projection_draw(&projection, &self->mixture, canvas,
+                        fab_workers_ensure(&self->workers, threads));
 }

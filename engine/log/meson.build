@@ -1,2 +1,1 @@
-engine_sources += files('frame-log.c', 'roll-log.c', 'tally.c')
-engine_headers += ['log/frame-log.h', 'log/roll-log.h', 'log/tally.h']
+engine_sources += files('frame-log.c', 'part.c', 'reader.c', 'roll-log.c', 'tally.c')

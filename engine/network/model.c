@@ -11,7 +11,7 @@ static void clear(gpointer data)
 {
     FabModel *model = data;
     g_aligned_free(model->parameters);
-    g_aligned_free(model->halved);
+    g_aligned_free(model->bf16);
     g_bytes_unref(model->file);
     g_free(model->id);
 }
@@ -36,20 +36,20 @@ static FabModel *allocate(const FabNetwork *network, GBytes *file)
     FabModel *model = g_atomic_rc_box_new0(FabModel);
     model->network = *network;
     model->parameters = g_aligned_alloc(network->parameter_count, sizeof(float), 64);
-    model->halved = g_aligned_alloc(network->parameter_count / 2, sizeof(float), 64);
+    model->bf16 = g_aligned_alloc(network->parameter_count / 2, sizeof(float), 64);
     model->file = g_bytes_ref(file);
     model->id = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file);
     model->id[16] = '\0';
     return model;
 }
 
-static FabModel *halve_weights(FabModel *model)
+static FabModel *round_weights(FabModel *model)
 {
     for (int i = 1; i < model->network.count; i++) {
         const FabLayer *layer = &model->network.layers[i];
-        if (layer->may_halve)
-            fab_product_halve(model->parameters + layer->weights, layer->fan_in, layer->channels,
-                              model->halved + layer->weights / 2);
+        if (layer->allows_bf16)
+            fab_product_to_bf16(model->parameters + layer->weights, layer->fan_in, layer->channels,
+                                model->bf16 + layer->weights / 2);
     }
     return model;
 }
@@ -102,7 +102,7 @@ FabModel *fab_model_from_bytes(GBytes *bytes, GError **error)
         g_variant_n_children(parameters) == (gsize)network.parameter_count) {
         FabModel *model = allocate(&network, bytes);
         if (fab_store_get_floats(parameters, model->parameters, network.parameter_count))
-            return halve_weights(model);
+            return round_weights(model);
         fab_model_unref(model);
     }
     g_set_error(error, FAB_ERROR, FAB_ERROR_CORRUPT,

@@ -14,7 +14,7 @@ static gboolean is_near_defect(const FabCrop *crop, int x, int y)
     return FALSE;
 }
 
-/* A frame has far less border than a crop, so its fit will not excuse the border's features. */
+/* A frame has far less border than a crop, so its fit will not discount the border's features. */
 static gboolean is_near_border(const FabCrop *crop, int x, int y)
 {
     return MIN(x, y) < BORDER || MAX(x, y) >= SIDE - BORDER || crop->truth[y][x - BORDER] < 0 ||

@@ -9,7 +9,7 @@
 /* A peak must be this many times 1 / sqrt(pixels); unrelated patches reach about 6. */
 #define SIGNIFICANCE 9
 /* Frames of cloth at rest correlate at least this well. */
-#define REST_LIKENESS 0.5
+#define REST_CORRELATION 0.5
 /* The best match must be this many times as strong as the next, and as its own echo. */
 #define LEAD 1.4
 #define ECHO_LEAD 2.5
@@ -139,7 +139,7 @@ static FabPeak match_patches(FabMatcher *matcher, const FabImage *image, FabBox 
                    part ? key->im : key->re);
     }
     gboolean at_rest = x == 0 && y == 0 &&
-                       dot(key, frame) > REST_LIKENESS * sqrt(dot(key, key) * dot(frame, frame));
+                       dot(key, frame) > REST_CORRELATION * sqrt(dot(key, key) * dot(frame, frame));
 
     fab_correlator_run(matcher->correlator);
     FabPeak peak = fab_correlator_take_peak(matcher->correlator);

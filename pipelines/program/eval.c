@@ -2,11 +2,11 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "command.h"
+#include "cli/command.h"
 #include "engine/base/json.h"
-#include "labels.h"
-#include "lanes.h"
-#include "still.h"
+#include "media/labels.h"
+#include "stills/jobs.h"
+#include "stills/still.h"
 
 #define BETA_SQUARED 0.3
 
@@ -23,13 +23,13 @@ typedef struct {
     FabStill still;
     gboolean defective; /* by the label */
     double measures[MEASURES];
-} Lane;
+} Slot;
 
 typedef struct {
     const FabSettings *settings;
     GArray *labels;
-    FabLanes plan;
-    Lane lanes[FAB_MAX_LANES];
+    FabJobs plan;
+    Slot slots[FAB_MAX_JOBS];
 
     int defective, reported, clean, alarms, not_inspected;
     double sums[MEASURES], squares[MEASURES];
@@ -41,10 +41,10 @@ static double share(double part, double whole)
     return whole > 0 ? part / whole : 0;
 }
 
-static void compare(Lane *lane, const FabPicture *truth)
+static void compare(Slot *slot, const FabPicture *truth)
 {
-    g_autoptr(FabPicture) mask = fab_still_mask(&lane->still);
-    g_autoptr(FabPicture) map = fab_still_map(&lane->still);
+    g_autoptr(FabPicture) mask = fab_still_mask(&slot->still);
+    g_autoptr(FabPicture) map = fab_still_map(&slot->still);
     const guint16 *saliency = (const guint16 *)map->pixels;
     gsize pixels = (gsize)truth->image.width * truth->image.height;
     guint64 labelled = 0, marked = 0, both = 0, difference = 0;
@@ -57,38 +57,39 @@ static void compare(Lane *lane, const FabPicture *truth)
     }
     double precision = share((double)both, (double)marked);
     double recall = share((double)both, (double)labelled);
-    lane->defective = labelled > 0;
-    lane->measures[PRECISION] = precision;
-    lane->measures[RECALL] = recall;
-    lane->measures[F_MEASURE] =
+    slot->defective = labelled > 0;
+    slot->measures[PRECISION] = precision;
+    slot->measures[RECALL] = recall;
+    slot->measures[F_MEASURE] =
         share((1 + BETA_SQUARED) * precision * recall, BETA_SQUARED * precision + recall);
-    lane->measures[MAE] = (double)difference / G_MAXUINT16 / (double)pixels;
+    slot->measures[MAE] = (double)difference / G_MAXUINT16 / (double)pixels;
 }
 
 static void measure_image(gpointer data, guint item, int index)
 {
     Evaluation *evaluation = data;
     const FabLabel *label = &g_array_index(evaluation->labels, FabLabel, item);
-    Lane *lane = &evaluation->lanes[index];
-    FabStill *still = &lane->still;
+    Slot *slot = &evaluation->slots[index];
+    FabStill *still = &slot->still;
 
-    lane->defective = FALSE;
-    if (!fab_still_inspect(still, label->image, evaluation->settings, evaluation->plan.threads) ||
+    slot->defective = FALSE;
+    if (!fab_still_run(still, label->image, FAB_STILL_FINDINGS, evaluation->settings,
+                       evaluation->plan.threads) ||
         !label->mask)
         return;
     g_autoptr(FabPicture) truth = fab_label_load_mask(label, &still->picture->image, &still->error);
     if (truth)
-        compare(lane, truth);
+        compare(slot, truth);
 }
 
 static gboolean count_image(gpointer data, guint item, int index)
 {
     Evaluation *evaluation = data;
-    Lane *lane = &evaluation->lanes[index];
-    const FabFindings *findings = lane->still.findings;
+    Slot *slot = &evaluation->slots[index];
+    const FabFindings *findings = slot->still.findings;
 
-    if (lane->still.error) {
-        evaluation->error = g_steal_pointer(&lane->still.error);
+    if (slot->still.error) {
+        evaluation->error = g_steal_pointer(&slot->still.error);
         return FALSE;
     }
     if (findings->verdict != FAB_VERDICT_INSPECTED) {
@@ -97,12 +98,12 @@ static gboolean count_image(gpointer data, guint item, int index)
                          fab_verdict_describe(findings->verdict));
         evaluation->not_inspected++;
     }
-    if (lane->defective) {
+    if (slot->defective) {
         evaluation->defective++;
         evaluation->reported += findings->defect_count > 0;
         for (int m = 0; m < MEASURES; m++) {
-            evaluation->sums[m] += lane->measures[m];
-            evaluation->squares[m] += lane->measures[m] * lane->measures[m];
+            evaluation->sums[m] += slot->measures[m];
+            evaluation->squares[m] += slot->measures[m] * slot->measures[m];
         }
     } else if (findings->verdict == FAB_VERDICT_INSPECTED) {
         evaluation->clean++;
@@ -160,10 +161,11 @@ static int evaluate(const char *folder, const FabSettings *settings, gboolean js
     if (!labels)
         return fab_command_fail(error);
 
-    Evaluation evaluation = {settings, labels, fab_lanes_plan(settings->threads, labels->len)};
-    fab_lanes_run(evaluation.plan, labels->len, measure_image, count_image, &evaluation);
+    Evaluation evaluation = {settings, labels,
+                             fab_jobs_plan(settings->engine.threads, labels->len)};
+    fab_jobs_run(evaluation.plan, labels->len, measure_image, count_image, &evaluation);
     for (int i = 0; i < evaluation.plan.count; i++)
-        fab_still_clear(&evaluation.lanes[i].still);
+        fab_still_clear(&evaluation.slots[i].still);
     error = evaluation.error;
     if (error)
         return fab_command_fail(error);
@@ -199,6 +201,5 @@ int fab_command_eval(int argc, char **argv)
     if (g_strv_length(operands) != 1)
         return fab_command_misuse("name one labelled FOLDER");
     int status = fab_settings_load(settings);
-    settings->decomposer.history = FALSE;
     return status != 0 ? status : evaluate(operands[0], settings, json);
 }

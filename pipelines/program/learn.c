@@ -1,15 +1,14 @@
 /* fabric-inspect learn: makes a recipe from clean cloth. */
 #include <stdio.h>
 
-#include "command.h"
+#include "cli/command.h"
 #include "elements/meta/meta.h"
 #include "engine/base/error.h"
-#include "engine/detect/learner.h"
-#include "faults.h"
-#include "lanes.h"
+#include "media/source.h"
 #include "recipe.h"
-#include "source.h"
-#include "still.h"
+#include "stills/faults.h"
+#include "stills/jobs.h"
+#include "stills/still.h"
 
 /* A camera never ends by itself. */
 #define CAMERA_FRAMES 200
@@ -21,53 +20,53 @@ typedef struct {
     guint left_out, unreadable;
 
     GPtrArray *paths;
-    FabLanes plan;
-    FabStill stills[FAB_MAX_LANES];
-} Lesson;
+    FabJobs plan;
+    FabStill stills[FAB_MAX_JOBS];
+} Learning;
 
-static void study(Lesson *lesson, FabFeatures *features, const char *name)
+static void study(Learning *learning, FabFeatures *features, const char *name)
 {
     g_autoptr(GError) error = NULL;
 
-    if (fab_learner_add(lesson->learner, features, &error))
-        g_ptr_array_add(lesson->names, g_strdup(name));
-    else if (lesson->left_out++ < 10)
+    if (fab_learner_add(learning->learner, features, &error))
+        g_ptr_array_add(learning->names, g_strdup(name));
+    else if (learning->left_out++ < 10)
         fab_command_warn("left out %s: %s", name, error->message);
-    fab_progress("%u frames learnt", lesson->names->len);
+    fab_progress("%u frames learnt", learning->names->len);
 }
 
-static void extract_still(gpointer data, guint item, int lane)
+static void extract_still(gpointer data, guint item, int slot)
 {
-    Lesson *lesson = data;
+    Learning *learning = data;
 
-    fab_still_extract(&lesson->stills[lane], lesson->paths->pdata[item], lesson->settings,
-                      lesson->plan.threads);
+    fab_still_run(&learning->stills[slot], learning->paths->pdata[item], FAB_STILL_FEATURES,
+                  learning->settings, learning->plan.threads);
 }
 
-static gboolean study_still(gpointer data, guint item, int lane)
+static gboolean study_still(gpointer data, guint item, int slot)
 {
-    Lesson *lesson = data;
-    const FabStill *still = &lesson->stills[lane];
+    Learning *learning = data;
+    const FabStill *still = &learning->stills[slot];
 
     if (still->error) {
         fab_command_warn("%s", still->error->message);
-        lesson->unreadable++;
+        learning->unreadable++;
     } else {
-        study(lesson, still->features, lesson->paths->pdata[item]);
+        study(learning, still->features, learning->paths->pdata[item]);
     }
     return TRUE;
 }
 
-static void study_stills(Lesson *lesson, GPtrArray *paths)
+static void study_stills(Learning *learning, GPtrArray *paths)
 {
-    lesson->paths = paths;
-    lesson->plan = fab_lanes_plan(lesson->settings->threads, paths->len);
-    fab_lanes_run(lesson->plan, paths->len, extract_still, study_still, lesson);
-    for (int i = 0; i < lesson->plan.count; i++)
-        fab_still_clear(&lesson->stills[i]);
+    learning->paths = paths;
+    learning->plan = fab_jobs_plan(learning->settings->engine.threads, paths->len);
+    fab_jobs_run(learning->plan, paths->len, extract_still, study_still, learning);
+    for (int i = 0; i < learning->plan.count; i++)
+        fab_still_clear(&learning->stills[i]);
 }
 
-static FabFeatures *extract_sample(FabExtractor *extractor, GstSample *sample,
+static FabFeatures *extract_sample(FabInspector *inspector, GstSample *sample,
                                    const FabSettings *settings, GError **error)
 {
     GstVideoInfo info;
@@ -79,16 +78,16 @@ static FabFeatures *extract_sample(FabExtractor *extractor, GstSample *sample,
         return NULL;
     }
     FabImage image = fab_image_from_video_frame(&frame);
-    FabFeatures *features = fab_extractor_run(extractor, &image, &settings->extractor, error);
+    FabFeatures *features = fab_inspector_extract(inspector, &image, &settings->engine, error);
     gst_video_frame_unmap(&frame);
     return features;
 }
 
-static gboolean study_stream(Lesson *lesson, const FabStreamInput *input,
+static gboolean study_stream(Learning *learning, const FabStreamInput *input,
                              const FabSourceOptions *options, GError **error)
 {
     g_autoptr(FabSource) source = fab_source_new(input, options);
-    g_autoptr(FabExtractor) extractor = fab_extractor_new();
+    g_autoptr(FabInspector) inspector = fab_inspector_new();
 
     for (int frame = 0;
          options->frames > 0 || !fab_source_is_live(source) || frame < CAMERA_FRAMES;) {
@@ -108,12 +107,12 @@ static gboolean study_stream(Lesson *lesson, const FabStreamInput *input,
 
         g_autofree char *name = g_strdup_printf("frame %d of %s", frame++, input->name);
         g_autoptr(FabFeatures) features =
-            extract_sample(extractor, sample, lesson->settings, error);
+            extract_sample(inspector, sample, learning->settings, error);
         if (!features) {
             g_prefix_error(error, "%s: ", name);
             return FALSE;
         }
-        study(lesson, features, name);
+        study(learning, features, name);
     }
     return TRUE;
 }
@@ -121,17 +120,17 @@ static gboolean study_stream(Lesson *lesson, const FabStreamInput *input,
 static int learn(const FabInputs *inputs, const FabSettings *settings,
                  const FabSourceOptions *options, const char *output, const char *flaws_path)
 {
-    FabRecipe *start = settings->decomposer.recipe;
+    FabRecipe *start = settings->engine.recipe;
     g_autoptr(GError) error = NULL;
     g_autoptr(FabLearner) learner = start ? fab_learner_new_from(start, &error) : fab_learner_new();
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    Lesson lesson = {settings, learner, names};
+    Learning learning = {settings, learner, names};
 
     if (!learner)
         return fab_command_fail(error);
-    study_stills(&lesson, inputs->stills);
+    study_stills(&learning, inputs->stills);
     for (guint i = 0; i < inputs->streams->len; i++)
-        if (!study_stream(&lesson, inputs->streams->pdata[i], options, &error))
+        if (!study_stream(&learning, inputs->streams->pdata[i], options, &error))
             return fab_command_fail(error);
 
     g_autoptr(FabRecipe) recipe = fab_learner_finish(learner, &error);
@@ -146,11 +145,11 @@ static int learn(const FabInputs *inputs, const FabSettings *settings,
     for (int i = 0; i < count; i++)
         strangers += faults[i].whole_frame;
     printf("Frames learnt: %u, left out: %u. The recipe is %s.\n", names->len - strangers,
-           lesson.left_out + lesson.unreadable + strangers, output);
+           learning.left_out + learning.unreadable + strangers, output);
     if (count > 0)
         printf("What was left out is shown in %s.\n", flaws_path);
     fab_recipe_print(recipe);
-    return lesson.unreadable > 0 ? FAB_EXIT_FAILURE : 0;
+    return learning.unreadable > 0 ? FAB_EXIT_FAILURE : 0;
 }
 
 int fab_command_learn(int argc, char **argv)

@@ -1,32 +1,29 @@
 /* fabric-inspect: picks the subcommand. */
-#include "command.h"
+#include "cli/command.h"
 
 #include <locale.h>
 #include <stdio.h>
 
-#define SUMMARY_learn "Learn a recipe from clean cloth"
-#define SUMMARY_recipe "Describe a recipe: its cloth, and the faintest defect that it finds"
-#define SUMMARY_run "Inspect images, videos or a camera"
-#define SUMMARY_report "Grade a roll from its logs, as a page, CSV and JSON"
-#define SUMMARY_separate "Separate mixed images into independent components"
-#define SUMMARY_train "Train the network, or fine-tune it on your own cloth"
-#define SUMMARY_eval "Measure detection against labelled images"
-
-typedef struct {
-    const char *name, *summary;
+static const struct {
+    const char *name;
     int (*run)(int argc, char **argv);
-} Command;
-
-#define COMMAND(name) {#name, SUMMARY_##name, fab_command_##name},
-static const Command commands[] = {FAB_COMMANDS{NULL}};
-#undef COMMAND
+    const char *summary;
+} commands[] = {
+    {"learn", fab_command_learn, "Learn a recipe from clean cloth"},
+    {"recipe", fab_command_recipe, "Describe a recipe, and the faintest defect that it finds"},
+    {"run", fab_command_run, "Inspect images, videos or a camera"},
+    {"report", fab_command_report, "Grade a roll from its logs, as a page, CSV and JSON"},
+    {"separate", fab_command_separate, "Separate mixed images into independent components"},
+    {"train", fab_command_train, "Train the network, or fine-tune it on your own cloth"},
+    {"eval", fab_command_eval, "Measure detection against labelled images"},
+};
 
 static void print_usage(FILE *stream)
 {
     fputs("Usage: fabric-inspect COMMAND [OPTION...]\n\nFinds defects in cloth.\n\nCommands:\n",
           stream);
-    for (const Command *command = commands; command->name; command++)
-        fprintf(stream, "  %-10s%s\n", command->name, command->summary);
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].summary);
     fputs("\nSee `fabric-inspect COMMAND --help` for each, and `fabric-inspect --version`.\n",
           stream);
 }
@@ -48,11 +45,11 @@ int main(int argc, char **argv)
         puts("fabric-inspect " FAB_VERSION);
         return 0;
     }
-    for (const Command *command = commands; command->name; command++) {
-        if (g_str_equal(argv[1], command->name)) {
-            g_autofree char *name = g_strconcat("fabric-inspect ", command->name, NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(argv[1], commands[i].name)) {
+            g_autofree char *name = g_strconcat("fabric-inspect ", commands[i].name, NULL);
             g_set_prgname(name);
-            int status = command->run(argc - 1, argv + 1);
+            int status = commands[i].run(argc - 1, argv + 1);
             fab_progress_end();
             return status;
         }

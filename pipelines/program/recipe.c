@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "command.h"
+#include "cli/command.h"
 #include "engine/base/json.h"
 
 #define LABEL "%-15s"

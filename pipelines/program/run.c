@@ -3,9 +3,9 @@
 
 #include <stdio.h>
 
-#include "chain.h"
-#include "command.h"
+#include "cli/command.h"
 #include "engine/roll/roll.h"
+#include "runner/chain.h"
 
 typedef struct {
     FabRunOptions run;
@@ -44,6 +44,7 @@ static GStrv parse(Options *options, int argc, char **argv)
          NULL},
         {"no-annotation", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &run->annotate,
          "Write no annotated images or video", NULL},
+        {"view", 0, 0, G_OPTION_ARG_NONE, &run->view, "Show a video or camera in a window", NULL},
         {"sequence", 0, 0, G_OPTION_ARG_NONE, &options->sequence,
          "The images are one camera's frames, in order", NULL},
         {"line-scan", 0, 0, G_OPTION_ARG_NONE, &run->line_scan,
@@ -149,7 +150,6 @@ int fab_command_run(int argc, char **argv)
     if (run->properties && !fab_chain_check_properties(run->properties, &error))
         return fab_command_misuse("%s", error->message);
 
-    run->settings->decomposer.history = FALSE;
     if (inputs->stills->len > 0)
         status = fab_run_stills(run, inputs->stills, options.output);
     return status | run_streams(&options, inputs);

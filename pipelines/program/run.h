@@ -1,9 +1,9 @@
 /* The two halves of `fabric-inspect run`. Each returns an exit status. */
 #pragma once
 
+#include "cli/settings.h"
 #include "engine/log/tally.h"
-#include "settings.h"
-#include "source.h"
+#include "media/source.h"
 
 #define FAB_LOG_NAME "frames.jsonl"
 
@@ -20,7 +20,7 @@ typedef struct {
     char **properties; /* NAME=VALUE, for the bin; or NULL */
     double mm_per_pixel, mm_per_row;
     double limit; /* points per 100 square yards */
-    gboolean line_scan;
+    gboolean line_scan, view;
     int recording_cap; /* megabytes; 0: none */
     FabSourceOptions *source;
 } FabRunOptions;

@@ -1,11 +1,11 @@
 /* fabric-inspect train: makes a model from procedural cloth, or adapts one to the user's. */
 #include <stdio.h>
 
-#include "command.h"
+#include "cli/command.h"
 #include "engine/base/error.h"
 #include "engine/train/trainer.h"
-#include "inputs.h"
-#include "labels.h"
+#include "media/inputs.h"
+#include "media/labels.h"
 
 #define UNSET G_MININT
 /* Every example stays in memory. */

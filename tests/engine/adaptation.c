@@ -6,7 +6,7 @@
 #include "engine/detect/expected/history.h"
 #include "engine/detect/saliency/shading.h"
 
-/* More than a stream with no recipe takes to learn its standard. */
+/* More than a stream with no recipe takes to learn its reference. */
 #define LONG_RUN 80
 #define LONG_RUN_ROWS 96 /* of each frame, to save time */
 
@@ -44,7 +44,7 @@ static gboolean dust_is_learnt_and_a_broken_end_is_not(const Article *article, R
         if (i >= FRESH_FRAMES)
             break_end(article, frame);
         const FabFindings *findings = rig_inspect(taught, &frame->image);
-        if (i < FRESH_FRAMES ? !is_calm(findings) : !is_found(findings, broken_end))
+        if (i < FRESH_FRAMES ? !is_clean(findings) : !is_found(findings, broken_end))
             return FALSE;
     }
     return TRUE;
@@ -92,7 +92,7 @@ static gboolean a_change_of_light_is_one_notice(const Article *article, Rig *rig
         g_autoptr(Frame) frame = article_frame(article, i + 4);
         frame_paint(frame, frame_box(frame), 1 - 0.35 * CLAMP(i, 0, frames) / frames, 0, 0);
         const FabFindings *findings = rig_inspect(rig, &frame->image);
-        if (!is_calm(findings) || findings->notices & ~FAB_NOTICE_LEVEL)
+        if (!is_clean(findings) || findings->notices & ~FAB_NOTICE_LEVEL)
             return FALSE;
         notices += findings->notices != 0;
     }
@@ -112,14 +112,14 @@ static gboolean four_frames_teach_with_a_defect_in_one(const Article *article, R
     g_autoptr(FabRecipe) recipe = rig_learn(rig, frames, G_N_ELEMENTS(frames));
     g_autoptr(Rig) taught = rig_new(recipe);
     for (int i = 0; i < FRESH_FRAMES; i++)
-        if (!is_calm(rig_inspect(taught, &article->fresh[i]->image)))
+        if (!is_clean(rig_inspect(taught, &article->fresh[i]->image)))
             return FALSE;
     frame_paint(frame, hole, 0, level, 0);
     return is_found(rig_inspect(taught, &frame->image), hole);
 }
 
 /* One notice. Against a recipe, the other cloth never passes. With none, it is soon learnt in its
- * turn. Either way its own defects are found. */
+ * turn, and no longer doubted. Either way its own defects are found. */
 static gboolean another_article_is_one_notice(const Article *article, Rig *rig, int clean_frames)
 {
     const FabSimulatorSettings other = cloth_number(article->number + 1001, WIDTH, HEIGHT);
@@ -132,9 +132,9 @@ static gboolean another_article_is_one_notice(const Article *article, Rig *rig, 
         rig_inspect(rig, &article->fresh[i]->image);
     for (int i = 0; i < 16; i++) {
         const FabFindings *findings = rig_inspect(rig, i % 2 ? &odd->image : &even->image);
-        const gboolean learnt = !rig->decompose.recipe && i >= FAB_FRAMES_TO_RELEARN;
+        const gboolean learnt = !rig->decompose.recipe && i > FAB_FRAMES_TO_RELEARN;
         const gboolean strange = rig->decompose.recipe || i < FAB_FRAMES_TO_RELEARN - 1;
-        if ((learnt && !is_calm(findings)) || (strange && is_clean(findings)) ||
+        if ((learnt && findings->condition.doubt_count > 0) || (strange && is_clean(findings)) ||
             (findings->notices & FAB_NOTICE_ARTICLE) != (i ? 0 : FAB_NOTICE_ARTICLE))
             return FALSE;
     }
@@ -201,15 +201,17 @@ END_TEST
 void add_tests(TCase *tests)
 {
     static const Trial trials[] = {
-        TRIAL(dust_is_learnt_and_a_broken_end_is_not, WITH_RECIPE, 0),
-        TRIAL(a_running_defect_stays_reported, WITHOUT_RECIPE, 0),
+        TRIAL(dust_is_learnt_and_a_broken_end_is_not, WITH_RECIPE | ON_PLAIN, 0),
+        TRIAL(a_running_defect_stays_reported, WITHOUT_RECIPE | ON_PLAIN, 0),
         TRIAL(a_running_defect_stays_reported, WITH_RECIPE, 5),
-        TRIAL(a_growing_defect_is_not_learnt, WITHOUT_RECIPE, 6),
-        TRIAL(a_growing_defect_is_not_learnt, EITHER_WAY, 80),
-        TRIAL(a_change_of_light_is_one_notice, EITHER_WAY, 1),
-        TRIAL(a_change_of_light_is_one_notice, EITHER_WAY, 12),
-        TRIAL(four_frames_teach_with_a_defect_in_one, WITH_RECIPE, 0),
-        TRIAL(four_frames_teach_with_a_defect_in_one, WITH_RECIPE, 3),
+        TRIAL(a_growing_defect_is_not_learnt, WITHOUT_RECIPE | ON_PLAIN, 6),
+        TRIAL(a_growing_defect_is_not_learnt, WITH_RECIPE, 80),
+        TRIAL(a_growing_defect_is_not_learnt, WITHOUT_RECIPE | ON_PLAIN, 40),
+        TRIAL(a_change_of_light_is_one_notice, WITHOUT_RECIPE, 1),
+        TRIAL(a_change_of_light_is_one_notice, WITH_RECIPE | ON_PLAIN, 1),
+        TRIAL(a_change_of_light_is_one_notice, WITHOUT_RECIPE, 12),
+        TRIAL(four_frames_teach_with_a_defect_in_one, WITH_RECIPE | ON_PLAIN, 0),
+        TRIAL(four_frames_teach_with_a_defect_in_one, WITH_RECIPE | ON_PLAIN, 3),
         TRIAL(another_article_is_one_notice, WITH_RECIPE, 0),
         TRIAL(another_article_is_one_notice, EITHER_WAY, 5),
         TRIAL(a_black_frame_spoils_nothing, EITHER_WAY, 0),

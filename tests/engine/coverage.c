@@ -24,7 +24,7 @@ static gboolean inspects_up_to_the_selvedge(const Article *article, Rig *rig, in
     g_autoptr(FabRecipe) recipe =
         rig->decompose.recipe ? rig_learn(rig, frames, LEARNT_FRAMES) : NULL;
     g_autoptr(Rig) own = rig_new(recipe);
-    gboolean passed = is_calm(rig_inspect(own, &frames[LEARNT_FRAMES]->image)) &&
+    gboolean passed = is_clean(rig_inspect(own, &frames[LEARNT_FRAMES]->image)) &&
                       is_found(rig_inspect(own, &frames[LEARNT_FRAMES + 1]->image),
                                box_turn(flaw_box(hole), article->fresh[0], turn));
 

@@ -260,9 +260,9 @@ START_TEST(a_recipe_with_impossible_values_is_refused)
     if (_i == 0)
         recipe->block_size = 12;
     else if (_i == 1)
-        recipe->standard.threshold = 0;
+        recipe->reference.threshold = 0;
     else if (_i == 2)
-        recipe->standard.spreads[FAB_COARSE].mean[3] = INFINITY;
+        recipe->reference.spreads[FAB_COARSE].mean[3] = INFINITY;
     else if (_i == 3)
         speck->row = G_MAXUINT32;
     else

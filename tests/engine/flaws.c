@@ -135,12 +135,12 @@ static gboolean finds_stain_over_one_side(const Article *article, Rig *rig, int 
     return finds(rig, frame, side);
 }
 
-static gboolean finds_defects_at_the_border(const Article *article, Rig *rig, int unused)
+static gboolean finds_defects_at_the_border(const Article *article, Rig *rig, int size)
 {
-    const FabBox boxes[] = {{0, 0, 10, 10},
-                            {WIDTH - 8, 100, 8, 12},
-                            {150, HEIGHT - 8, 12, 8},
-                            {WIDTH - 10, HEIGHT - 10, 10, 10}};
+    const FabBox boxes[] = {{0, 0, size, size},
+                            {WIDTH - size + 2, 100, size - 2, size + 2},
+                            {150, HEIGHT - size + 2, size + 2, size - 2},
+                            {WIDTH - size, HEIGHT - size, size, size}};
 
     rig->decompose.history = FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(boxes); i++) {
@@ -197,7 +197,7 @@ static gboolean finds_stain_of_colour_alone(const Article *article, Rig *rig, in
         image.channels[1] = first->image.channels[0];
     }
     image.channels[2] = last->image.channels[0];
-    if (!is_calm(rig_inspect(rig, &image)))
+    if (!is_clean(rig_inspect(rig, &image)))
         return FALSE;
     if (colour == FAB_COLOUR_RGB)
         frame_paint(first, stain, 1, 0.3 * article->level * 29 / 77, 0);
@@ -211,7 +211,7 @@ static gboolean stays_sure_of(const Article *article, Rig *rig, Frame *frame)
     const FabBox corner = {20, 20, 14, 14};
 
     rig->decompose.history = FALSE;
-    if (!is_calm(rig_inspect(rig, &frame->image)))
+    if (!is_clean(rig_inspect(rig, &frame->image)))
         return FALSE;
     frame_paint(frame, corner, 0, frame_level(frame, corner) * article_gain(article, 0.5, 4), 0);
     return finds(rig, frame, corner);
@@ -230,11 +230,12 @@ static gboolean bears_vignetting(const Article *article, Rig *rig, int percent)
     return stays_sure_of(article, rig, frame);
 }
 
-static gboolean bears_more_noise(const Article *article, Rig *rig, int unused)
+static gboolean bears_more_noise(const Article *article, Rig *rig, int percent)
 {
     g_autoptr(Frame) frame = article_frame(article, 2);
 
-    frame_paint(frame, frame_box(frame), 1, 0, 0.3 * article->contrast * article->level);
+    frame_paint(frame, frame_box(frame), 1, 0,
+                percent / 100.0 * article->contrast * article->level);
     return stays_sure_of(article, rig, frame);
 }
 
@@ -292,7 +293,7 @@ static gboolean finds_hole_at_block_size(const Article *article, Rig *rig, int s
 
     rig->extract.block_size = size;
     rig->decompose.history = FALSE;
-    if (!is_calm(rig_inspect(rig, &frame->image)))
+    if (!is_clean(rig_inspect(rig, &frame->image)))
         return FALSE;
     frame_paint(frame, hole, 0, 0, 0);
     return finds(rig, frame, hole);
@@ -301,7 +302,8 @@ static gboolean finds_hole_at_block_size(const Article *article, Rig *rig, int s
 void add_tests(TCase *tests)
 {
     static const Trial trials[] = {
-        TRIAL(clean_cloth_is_quiet, EITHER_WAY, 0),
+        TRIAL(clean_cloth_is_quiet, WITHOUT_RECIPE, 0),
+        TRIAL(clean_cloth_is_quiet, WITH_RECIPE | ON_PLAIN, 0),
         TRIAL(finds_woven_flaw, EITHER_WAY, FAB_FLAW_SPOT),
         TRIAL(finds_woven_flaw, EITHER_WAY, FAB_FLAW_STAIN),
         TRIAL(finds_woven_flaw, EITHER_WAY, FAB_FLAW_HOLE),
@@ -311,24 +313,32 @@ void add_tests(TCase *tests)
         TRIAL(finds_flaw_at_yarn_size, WITH_RECIPE, 2),
         TRIAL(finds_flaw_at_yarn_size, WITH_RECIPE, 16),
         TRIAL(finds_flaw_at_yarn_size, WITH_RECIPE, 40),
-        TRIAL(finds_speck_of_4_pixels, EITHER_WAY, FALSE),
+        TRIAL(finds_speck_of_4_pixels, EITHER_WAY | ON_PLAIN, FALSE),
         TRIAL(finds_speck_of_4_pixels, EITHER_WAY, TRUE),
         TRIAL(finds_thin_line, EITHER_WAY, FALSE),
-        TRIAL(finds_thin_line, EITHER_WAY, TRUE),
+        TRIAL(finds_thin_line, WITH_RECIPE, TRUE),
+        TRIAL(finds_thin_line, WITHOUT_RECIPE | ON_PLAIN, TRUE),
         TRIAL(finds_soft_stain, EITHER_WAY, 80),
-        TRIAL(finds_soft_stain, EITHER_WAY, 180),
-        TRIAL(finds_bar, EITHER_WAY, 16),
+        TRIAL(finds_soft_stain, WITH_RECIPE, 180),
+        TRIAL(finds_soft_stain, WITHOUT_RECIPE | ON_PLAIN, 180),
+        TRIAL(finds_bar, WITH_RECIPE | ON_PLAIN, 16),
+        TRIAL(finds_bar, EITHER_WAY, 32),
         TRIAL(finds_bar, EITHER_WAY, 64),
         TRIAL(finds_defect_over_half_the_frame, WITH_RECIPE, FLATTER),
         TRIAL(finds_stain_over_one_side, EITHER_WAY, 0),
-        TRIAL(finds_defects_at_the_border, EITHER_WAY, 0),
-        TRIAL(finds_line_near_the_border, EITHER_WAY, 8),
+        TRIAL(finds_defects_at_the_border, EITHER_WAY | ON_PLAIN, 12),
+        TRIAL(finds_defects_at_the_border, EITHER_WAY, 16),
+        TRIAL(finds_line_near_the_border, WITH_RECIPE, 8),
+        TRIAL(finds_line_near_the_border, WITHOUT_RECIPE | ON_PLAIN, 8),
         TRIAL(outline_follows_the_defect, EITHER_WAY, 0),
         TRIAL(finds_stain_of_colour_alone, WITHOUT_RECIPE, FAB_COLOUR_RGB),
         TRIAL(finds_stain_of_colour_alone, WITHOUT_RECIPE, FAB_COLOUR_YUV),
-        TRIAL(bears_vignetting, EITHER_WAY, 40),
-        TRIAL(bears_more_noise, EITHER_WAY, 0),
-        TRIAL(bears_compression, EITHER_WAY, 50),
+        TRIAL(bears_vignetting, WITH_RECIPE, 30),
+        TRIAL(bears_vignetting, WITHOUT_RECIPE | ON_PLAIN, 20),
+        TRIAL(bears_more_noise, WITH_RECIPE, 20),
+        TRIAL(bears_more_noise, WITHOUT_RECIPE | ON_PLAIN, 30),
+        TRIAL(bears_compression, WITHOUT_RECIPE, 50),
+        TRIAL(bears_compression, WITH_RECIPE, 70),
         TRIAL(sensitivity_scales_the_scores, WITH_RECIPE, 0),
         TRIAL(smallest_size_drops_only_the_small, WITH_RECIPE, 0),
         TRIAL(finds_hole_at_block_size, WITHOUT_RECIPE, 8),

@@ -66,51 +66,51 @@ typedef struct {
     FabShard *shard;
     FabPass pass;
     float *parameters, *gradient;
-} Lesson;
+} Exercise;
 
 /* The same labels and dropout each time. */
-static double lesson_cost(gpointer data)
+static double exercise_cost(gpointer data)
 {
-    Lesson *lesson = data;
+    Exercise *exercise = data;
     FabRandom random = fab_random_stream(9, 0);
     return FAB_SHARD_CROPS *
-           fab_shard_learn(lesson->shard, &lesson->pass, &random, lesson->gradient);
+           fab_shard_learn(exercise->shard, &exercise->pass, &random, exercise->gradient);
 }
 
-static Lesson *lesson_new(FabRandom *random)
+static Exercise *exercise_new(FabRandom *random)
 {
-    Lesson *lesson = g_new0(Lesson, 1);
+    Exercise *exercise = g_new0(Exercise, 1);
 
-    lesson->network = fab_network_default();
-    lesson->shard = fab_shard_new(&lesson->network);
-    lesson->parameters = g_new(float, lesson->network.parameter_count);
-    lesson->gradient = g_new(float, lesson->network.parameter_count);
-    lesson->pass = (FabPass){&lesson->network, lesson->parameters, .normalise = TRUE};
-    fab_initialise(&lesson->network, random, lesson->parameters);
+    exercise->network = fab_network_default();
+    exercise->shard = fab_shard_new(&exercise->network);
+    exercise->parameters = g_new(float, exercise->network.parameter_count);
+    exercise->gradient = g_new(float, exercise->network.parameter_count);
+    exercise->pass = (FabPass){&exercise->network, exercise->parameters, .normalise = TRUE};
+    fab_initialise(&exercise->network, random, exercise->parameters);
     /* A bias of exactly 0 puts all that is not cloth on the ReLU's kink. */
-    for (int k = 0; k < lesson->network.parameter_count; k++)
-        lesson->parameters[k] += 0.02F * fab_normal(random);
+    for (int k = 0; k < exercise->network.parameter_count; k++)
+        exercise->parameters[k] += 0.02F * fab_normal(random);
     for (int crop = 0; crop < FAB_SHARD_CROPS; crop += FAB_PAIR)
-        fab_crop_weave(&lesson->shard->crops[crop], random);
-    return lesson;
+        fab_crop_weave(&exercise->shard->crops[crop], random);
+    return exercise;
 }
 
-static void lesson_free(Lesson *lesson)
+static void exercise_free(Exercise *exercise)
 {
-    fab_shard_free(lesson->shard);
-    g_free(lesson->parameters);
-    g_free(lesson->gradient);
-    g_free(lesson);
+    fab_shard_free(exercise->shard);
+    g_free(exercise->parameters);
+    g_free(exercise->gradient);
+    g_free(exercise);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lesson, lesson_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exercise, exercise_free)
 
 /* As training does once it is under way. Returns the cost before. */
-static double fold(Lesson *lesson)
+static double fold(Exercise *exercise)
 {
-    const double before = lesson_cost(lesson);
-    fab_fold_normalisation(&lesson->network, &lesson->shard->statistics, lesson->parameters);
-    lesson->pass.normalise = FALSE;
+    const double before = exercise_cost(exercise);
+    fab_fold_normalisation(&exercise->network, &exercise->shard->statistics, exercise->parameters);
+    exercise->pass.normalise = FALSE;
     return before;
 }
 
@@ -126,30 +126,30 @@ static double length_of(const float *values, int count)
 START_TEST(network_gradient_is_right_for_every_layer)
 {
     FabRandom random = fab_random_stream(10, _i);
-    g_autoptr(Lesson) lesson = lesson_new(&random);
+    g_autoptr(Exercise) exercise = exercise_new(&random);
 
     fab_cpu_force(FAB_CPU_AVX512 - _i);
     if (_i == 0)
-        fold(lesson);
-    lesson->pass.dropout = _i == 1 ? 0.3F : 0;
-    lesson_cost(lesson);
+        fold(exercise);
+    exercise->pass.dropout = _i == 1 ? 0.3F : 0;
+    exercise_cost(exercise);
     g_autofree float *gradient =
-        g_memdup2(lesson->gradient, sizeof(float) * lesson->network.parameter_count);
+        g_memdup2(exercise->gradient, sizeof(float) * exercise->network.parameter_count);
 
-    for (int i = 1; i < lesson->network.count; i++) {
-        const FabLayer *layer = &lesson->network.layers[i];
+    for (int i = 1; i < exercise->network.count; i++) {
+        const FabLayer *layer = &exercise->network.layers[i];
         const int bounds[] = {layer->weights, layer->biases, layer->biases + layer->channels};
         for (int part = 0; part < 2 && layer->fan_in; part++) {
             const int first = bounds[part], count = bounds[part + 1] - first;
             /* Normalisation undoes the bias of a layer that is added before it. */
-            if (part == 1 && layer->kind == FAB_LAYER_LINEAR && lesson->pass.normalise &&
+            if (part == 1 && layer->kind == FAB_LAYER_LINEAR && exercise->pass.normalise &&
                 length_of(gradient + first, count) < 0.02)
                 continue;
             /* A long step crosses kinks and a short one drowns in rounding. A wrong gradient is
              * wrong at every length. */
             double ratio = 0;
             for (int shift = 0; shift <= 4 && !(fabs(ratio - 1) < 0.02); shift++)
-                ratio = slope_ratio(lesson_cost, lesson, lesson->parameters + first,
+                ratio = slope_ratio(exercise_cost, exercise, exercise->parameters + first,
                                     gradient + first, count, 0.032 / (1 << shift), &random);
             if (!(fabs(ratio - 1) < 0.02))
                 ck_abort_msg("layer %d's %s: the slope is %g times the gradient", i,
@@ -162,10 +162,10 @@ END_TEST
 START_TEST(folding_the_normalisation_changes_no_loss)
 {
     FabRandom random = fab_random_stream(11, 0);
-    g_autoptr(Lesson) lesson = lesson_new(&random);
+    g_autoptr(Exercise) exercise = exercise_new(&random);
 
-    const double before = fold(lesson);
-    assert_near(lesson_cost(lesson), before, 1e-3 * before);
+    const double before = fold(exercise);
+    assert_near(exercise_cost(exercise), before, 1e-3 * before);
 }
 END_TEST
 

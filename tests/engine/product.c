@@ -23,7 +23,7 @@ static double result_at(const FabProduct *p, const float *add, float before, int
                 fmax(sum_at(p, add, 2 * row, column), sum_at(p, add, 2 * row + 1, column)));
 }
 
-/* Half are shaped like convolutions, which have tiles of their own, and may be halved. */
+/* Half are shaped like convolutions, which have tiles of their own, and may be bf16. */
 static FabProduct random_shape(FabRandom *random, FabFinish finish, gboolean convolution)
 {
     const int steps[] = {1, 2, 16, 32, 48}, pooling = finish >= FAB_FINISH_POOL_FIRST ? 2 : 1;
@@ -62,7 +62,7 @@ START_TEST(product_matches_its_definition)
         const gsize b_count = (p.runs - 1) * p.b_run + p.depth * p.columns;
         g_autofree float *a = random_floats(&random, a_count);
         g_autofree float *b = random_floats(&random, b_count);
-        g_autofree float *halved = g_new(float, b_count / 2);
+        g_autofree float *bf16 = g_new(float, b_count / 2);
         g_autofree float *bias = random_floats(&random, p.columns);
         g_autofree float *before = random_floats(&random, p.rows * p.columns);
         g_autofree float *c = g_memdup2(before, sizeof(float) * rows * p.columns);
@@ -75,11 +75,11 @@ START_TEST(product_matches_its_definition)
         p.bias = fab_chance(&random, 0.5F) ? bias : NULL;
         p.add = add && rows == p.rows && fab_chance(&random, 0.5F) ? c : add;
         if (p.a_step == 1 && p.a_row % 2 == 0 && p.depth % 2 == 0) {
-            fab_product_halve(b, (int)b_count / p.columns, p.columns, halved);
-            p.halved = halved;
+            fab_product_to_bf16(b, (int)b_count / p.columns, p.columns, bf16);
+            p.bf16 = bf16;
         }
         fab_multiply(&p);
-        if (p.halved && _i == FAB_CPU_BF16) {
+        if (p.bf16 && _i == FAB_CPU_BF16) {
             round_to_bfloat16(a, a_count);
             round_to_bfloat16(b, b_count);
         }

@@ -3,6 +3,7 @@
 #include "rig.h"
 
 #include "engine/base/error.h"
+#include "engine/detect/inspector.h"
 
 enum {
     WIDTH = 200,
@@ -280,8 +281,31 @@ START_TEST(an_oversized_frame_is_refused_unread)
 }
 END_TEST
 
+START_TEST(the_one_call_gives_what_the_three_stages_do)
+{
+    g_auto(Case) c = case_new(_i);
+    g_autoptr(FabInspector) inspector = fab_inspector_new();
+    FabInspectorSettings settings = FAB_INSPECTOR_DEFAULTS;
+    guint8 mask[WIDTH * HEIGHT];
+
+    settings.stream = c.rig->decompose.history = _i % 2;
+    for (int frame = 0; frame < 3; frame++) {
+        g_autoptr(FabFindings) findings =
+            fab_inspector_run(inspector, &c.frame->image, &settings, NULL, NULL);
+        ck_assert_float_eq(findings->score, rig_inspect(c.rig, &c.frame->image)->score);
+        fab_findings_draw_mask(findings, mask);
+    }
+    int marked = 0;
+    for (gsize i = 0; i < sizeof mask; i++)
+        marked += mask[i] == 255;
+    ck_assert_int_gt(marked, 0);
+    ck_assert_int_eq(marked, marked_within(c.rig->findings, frame_box(c.frame)));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, the_one_call_gives_what_the_three_stages_do, 0, 2);
     tcase_add_loop_test(tests, a_turn_moves_the_defect_with_it, 0, SEEDS);
     tcase_add_loop_test(tests, a_shift_moves_the_defect_with_it, 0, SEEDS);
     tcase_add_loop_test(tests, gain_changes_no_defect, 0, SEEDS);

@@ -3,7 +3,6 @@
 #include <check.h>
 #include <math.h>
 
-#define CALM 2
 #define NEAR 24 /* pixels */
 
 Rig *rig_new(FabRecipe *recipe)
@@ -152,11 +151,6 @@ int marked_within(const FabFindings *findings, FabBox box)
 gboolean is_clean(const FabFindings *findings)
 {
     return findings->verdict == FAB_VERDICT_INSPECTED && findings->defect_count == 0;
-}
-
-gboolean is_calm(const FabFindings *findings)
-{
-    return findings->verdict == FAB_VERDICT_INSPECTED && findings->score < CALM;
 }
 
 gboolean is_found(const FabFindings *findings, FabBox box)

@@ -44,10 +44,6 @@ int marked_within(const FabFindings *findings, FabBox box);
 /* Inspected, with no defect. */
 gboolean is_clean(const FabFindings *findings);
 
-/* Inspected, and not far over the threshold. Tests that are not about the rate of false alarms ask
- * only this, and only the next of a defect. */
-gboolean is_calm(const FabFindings *findings);
-
 /* The strongest defect touches the box. */
 gboolean is_found(const FabFindings *findings, FabBox box);
 

@@ -4,7 +4,6 @@
 
 #define ARTICLES 8
 
-static const Trial *all_trials;
 static Article *articles;
 static int article_count;
 
@@ -18,16 +17,12 @@ double article_gain(const Article *article, double least, double contrasts)
     return 1 / (1 + least + contrasts * article->contrast);
 }
 
-static const char *wanted_articles(void)
-{
-    return g_getenv("FABRICINSPECT_TEST_ARTICLES");
-}
-
 static void weave_articles(void)
 {
     g_autoptr(Rig) rig = rig_new(NULL);
+    const char *wanted = g_getenv("FABRICINSPECT_TEST_ARTICLES");
 
-    article_count = wanted_articles() ? (int)strtol(wanted_articles(), NULL, 10) : ARTICLES;
+    article_count = wanted ? (int)strtol(wanted, NULL, 10) : ARTICLES;
     articles = g_new(Article, article_count);
     for (int number = 0; number < article_count; number++) {
         Article *article = &articles[number];
@@ -42,32 +37,37 @@ static void weave_articles(void)
     }
 }
 
-START_TEST(trial_passes_on_most_articles)
-{
-    const Trial *trial = &all_trials[_i / 2];
-    const Ways way = _i % 2 ? WITHOUT_RECIPE : WITH_RECIPE;
-    g_autoptr(GString) failures = g_string_new(NULL);
-    int failed = 0;
+typedef struct {
+    const Trial *trial;
+    Ways way;
+} Case;
 
-    for (int i = 0; i < article_count && trial->ways & way; i++) {
-        g_autoptr(Rig) rig = rig_new(way == WITH_RECIPE ? articles[i].recipe : NULL);
-        if (!trial->passes(&articles[i], rig, trial->variant)) {
+static GArray *cases;
+
+START_TEST(trial_passes_on_every_article)
+{
+    const Case the = g_array_index(cases, Case, _i);
+    g_autoptr(GString) failures = g_string_new(NULL);
+
+    for (int i = 0; i < article_count; i++) {
+        if (the.trial->ways & ON_PLAIN && articles[i].cloth.weave == FAB_WEAVE_PATTERNED)
+            continue;
+        g_autoptr(Rig) rig = rig_new(the.way == WITH_RECIPE ? articles[i].recipe : NULL);
+        if (!the.trial->passes(&articles[i], rig, the.trial->variant))
             g_string_append_printf(failures, " %d", i);
-            failed++;
-        }
     }
-    g_autofree char *outcome = g_strdup_printf(
-        "%s, %s recipe: fails on %d of %d articles:%s", trial->name,
-        way == WITH_RECIPE ? "with a" : "with no", failed, article_count, failures->str);
-    if (wanted_articles() && trial->ways & way)
-        g_print("%s\n", outcome);
-    ck_assert_msg(4 * failed <= article_count, "%s", outcome);
+    ck_assert_msg(failures->len == 0, "%s, with %s recipe, fails on the articles%s",
+                  the.trial->name, the.way == WITH_RECIPE ? "a" : "no", failures->str);
 }
 END_TEST
 
 void add_trials(TCase *tests, const Trial *trials, int count)
 {
-    all_trials = trials;
+    cases = g_array_new(FALSE, FALSE, sizeof(Case));
+    for (int i = 0; i < count; i++)
+        for (Ways way = WITH_RECIPE; way <= WITHOUT_RECIPE; way++)
+            if (trials[i].ways & way)
+                g_array_append_vals(cases, &(Case){&trials[i], way}, 1);
     tcase_add_unchecked_fixture(tests, weave_articles, NULL);
-    tcase_add_loop_test(tests, trial_passes_on_most_articles, 0, 2 * count);
+    tcase_add_loop_test(tests, trial_passes_on_every_article, 0, (int)cases->len);
 }

@@ -1,6 +1,5 @@
-/* What the detector must do on most cloth. Each trial runs on several articles, and may fail
- * on a quarter of them, so that a newly trained model does not pass or fail by luck.
- * FABRICINSPECT_TEST_ARTICLES=40 tries more of them, and prints each trial's count. */
+/* What the detector must do on every cloth. Each trial runs on several articles, and fails if one
+ * does. FABRICINSPECT_TEST_ARTICLES=40 tries more of them. */
 #pragma once
 
 #include "rig.h"
@@ -30,7 +29,8 @@ double article_gain(const Article *article, double least, double contrasts);
 typedef enum {
     WITH_RECIPE = 1,
     WITHOUT_RECIPE = 2,
-    EITHER_WAY = 3
+    EITHER_WAY = 3,
+    ON_PLAIN = 4 /* added to one of those: nothing is claimed of cloth with a woven pattern */
 } Ways;
 
 typedef struct {

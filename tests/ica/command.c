@@ -1,5 +1,5 @@
 /* fabric-inspect separate, run as a user would. */
-#include "pipelines/program/picture.h"
+#include "pipelines/program/media/picture.h"
 #include "print.h"
 #include "tests/engine/suite.h"
 

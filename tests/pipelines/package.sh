@@ -18,7 +18,7 @@ gst-launch-1.0 -q $cloth flaws=hole:300,200,24,20 num-buffers=10 ! matroskamux !
 fabric-inspect run roll.mkv --recipe recipe --mm-per-pixel 0.5 -o program
 /usr/share/fabricinspect/file.sh -o script roll.mkv recipe=recipe
 grep -q "^1," program/defects.csv
-grep -q '"defects":\[{' script/*.jsonl
+grep -q '"defects":\[{' script/*/*.jsonl
 END
 
 # shellcheck source=/dev/null disable=SC2016 # mmdebstrap gives each hook the root as $1

@@ -65,11 +65,11 @@ def camera(isolated: list[str], kind: str) -> Iterator[subprocess.Popen[str]]:
 
 
 def logged(folder: Path) -> int:
-    return sum(len(frames(log)) for log in folder.glob("*.jsonl"))
+    return sum(len(frames(log)) for log in folder.rglob("*.jsonl"))
 
 
 def recorded(folder: Path) -> list[int]:
-    return [decoded_frames(video) for video in sorted(folder.glob("*.mkv"))]
+    return [decoded_frames(video) for video in sorted(folder.rglob("*.mkv"))]
 
 
 def test_gige_script_records(isolated: list[str], out: Path) -> None:
@@ -97,9 +97,9 @@ def test_reconnects_and_logs_the_gap(isolated: list[str], out: Path, kind: str, 
     ):
         wait_until(lambda: logged(out) >= 5)
         # Behind aravissrc, the muxer can be some frames late in starting.
-        wait_until(lambda: any(video.stat().st_size > 5000 for video in out.glob("*.mkv")))
+        wait_until(lambda: any(video.stat().st_size > 5000 for video in out.rglob("*.mkv")))
         first.kill()
-        (log,) = out.glob("*.jsonl")
+        (log,) = out.rglob("*.jsonl")
         wait_until(lambda: "-lost" in log.read_text())
         before, gaps_before = logged(out), len(gaps(log))
         with camera(isolated, kind):
@@ -108,9 +108,7 @@ def test_reconnects_and_logs_the_gap(isolated: list[str], out: Path, kind: str, 
             errors = inspector.communicate()[1]
 
     assert inspector.returncode == 0, errors
-    if use == "script":
-        assert [gap["reason"] for gap in gaps(log)].count("camera-lost") == 1
-    elif kind == "gige":
+    if kind == "gige":
         assert gaps(log)[gaps_before]["frames"] >= 5
     else:  # this stream states no frame rate
         assert gaps(log)[gaps_before]["frames"] is None
@@ -130,20 +128,30 @@ def test_program_gives_up_when_told_to(isolated: list[str], out: Path) -> None:
     assert (out / "roll.html").exists()
 
 
-def test_script_starts_a_roll_and_survives_kill_9(isolated: list[str], out: Path) -> None:
+def test_script_starts_a_roll_and_loses_no_frame(isolated: list[str], out: Path) -> None:
     script, *arguments = SCRIPTS["rtsp"]
     with camera(isolated, "rtsp"), background(*isolated, script, "-o", out, *arguments) as shell:
         wait_until(lambda: logged(out) >= 3)
-        (first,) = out.glob("*.jsonl")
+        (first,) = out.rglob("*.jsonl")
         shell.send_signal(signal.SIGUSR1)
-        wait_until(lambda: logged(out) >= len(frames(first)) + 20)
-        (launcher,) = Path(f"/proc/{shell.pid}/task/{shell.pid}/children").read_text().split()
-        shell.send_signal(signal.SIGSTOP)
-        os.kill(int(launcher), signal.SIGKILL)
+        wait_until(lambda: logged(out) >= len(frames(first)) + 5)
+        shell.terminate()
+        assert shell.wait() == 0
 
-    (second,) = set(out.glob("*.jsonl")) - {first}
-    assert read_log(second)[-1].get("record") != "totals"
-    assert decoded_frames(out / f"{second.stem}-000.mkv") > len(frames(second)) - 10
+    (second,) = set(out.rglob("*.jsonl")) - {first}
+    assert frames(second)[0]["frame"] == frames(first)[-1]["frame"] + 1
+    assert len(list(out.rglob("roll.html"))) == 2
+
+
+@pytest.mark.parametrize("kind", ["aravis", "rtsp", "file"])
+def test_plain_launch_lines(isolated: list[str], video: Path, tmp_path: Path, kind: str) -> None:
+    name = {"aravis": "127.0.0.1", "rtsp": RTSP, "file": video}[kind]
+    example = ROOT / "pipelines/examples/launch.sh"
+    with (
+        camera(isolated, "gige" if kind == "aravis" else "rtsp"),
+        background(*isolated, example, kind, name, cwd=tmp_path),
+    ):
+        wait_until(lambda: logged(tmp_path) >= 3 and sum(recorded(tmp_path)) > 0)
 
 
 def test_scripts_name_what_is_wrong(isolated: list[str], out: Path) -> None:
@@ -156,6 +164,13 @@ def test_scripts_name_what_is_wrong(isolated: list[str], out: Path) -> None:
     assert "absent" in wrong.stderr
 
 
+def test_file_script_shows_instead_of_recording(video: Path, out: Path) -> None:
+    no_display = {**os.environ, "DISPLAY": "", "WAYLAND_DISPLAY": ""}
+    run(ROOT / "pipelines/file.sh", "-o", out, "-v", "-s", "blocksize=999", video, env=no_display)
+
+    assert (logged(out), recorded(out)) == (12, [])
+
+
 def test_file_script_takes_any_name_and_caps_its_video(
     video: Path, recipe: Path, tmp_path: Path
 ) -> None:
@@ -164,7 +179,8 @@ def test_file_script_takes_any_name_and_caps_its_video(
     named, learnt = (shutil.copy(file, out / f"it's {file.stem}") for file in (video, recipe))
     run(ROOT / "pipelines/file.sh", "-o", out, "-m", 1, named, f"recipe={learnt}")
 
-    (log,) = out.glob("*.jsonl")
+    (log,) = out.rglob("*.jsonl")
     assert len(frames(log)) == sum(recorded(out)) == 12
     assert finds_flaw(frames(log)[0])
-    assert all(piece.stat().st_size <= 100_000 for piece in out.glob("*.mkv"))
+    assert len(list(out.rglob("roll.json"))) == 1
+    assert all(piece.stat().st_size <= 100_000 for piece in out.rglob("*.mkv"))

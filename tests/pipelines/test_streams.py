@@ -181,3 +181,12 @@ def test_kill_9_loses_under_a_second(out: Path) -> None:
 
     assert decoded_frames(out / "annotated.mkv") > len(frames(out)) - 25
     inspect("report", out / "frames.jsonl", "-o", out)
+
+
+def test_debug_log_explains_a_frame(video: Path, out: Path) -> None:
+    debug = {**os.environ, "GST_DEBUG": "fabric*:5", "GST_DEBUG_NO_COLOR": "1"}
+    said = inspect("run", video, "-o", out, "--frames=1", env=debug).stderr
+
+    for step in ("find the cloth: inspected", "run the network", "decompose", "outline 1 defects"):
+        assert f" ms: {step}" in said
+    assert f"score {frames(out)[0]['score']:.2f}" in said

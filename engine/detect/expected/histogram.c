@@ -81,7 +81,7 @@ float fab_histogram_align_sheet(const FabHistogram *known, const FabSheet *sheet
     return fab_histogram_align(known, own, likely);
 }
 
-float fab_histogram_likeness(const FabHistogram *a, const FabHistogram *b)
+float fab_histogram_similarity(const FabHistogram *a, const FabHistogram *b)
 {
     FabHistogram roots[2];
     float best = 0;

@@ -20,4 +20,4 @@ float fab_histogram_align(const FabHistogram *known, FabHistogram own, float lik
 float fab_histogram_align_sheet(const FabHistogram *known, const FabSheet *sheet, float likely);
 
 /* 1 if two cloths have the same shades but for the exposure, and 0 if none alike. */
-float fab_histogram_likeness(const FabHistogram *a, const FabHistogram *b);
+float fab_histogram_similarity(const FabHistogram *a, const FabHistogram *b);

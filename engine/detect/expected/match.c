@@ -309,7 +309,7 @@ static void charge_tolls(const FabSearch *search, const FabMatches *patch,
 {
     const FabSearch own = *search; /* copies, which the stores cannot touch */
     const FabMatches here = *patch;
-    /* So that a selvedge's thread excuses none in the body. */
+    /* So that a selvedge's thread discounts none in the body. */
     const float least_inset =
         MIN(fab_inset_at(search->seen, patch->x, patch->y) - INSET_SLACK, SELVEDGE_REACH);
 

@@ -1,4 +1,4 @@
-/* Finds a patch's likenesses in remembered cloth. */
+/* Finds a patch's matches in remembered cloth. */
 #pragma once
 
 #include "memory.h"

@@ -1,4 +1,4 @@
-/* The expected picture: a frame rebuilt from its likenesses in other cloth, as the first paper
+/* The expected picture: a frame rebuilt from its matches in other cloth, as the first paper
  * writes each block as a combination of the others. */
 #pragma once
 

@@ -19,17 +19,11 @@ static Matrix matrix_of(const FabImage *image)
     static const Matrix bt601 = {{0}, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     static const Matrix bt709 = {
         {0}, {{1, 0.1016F, 0.1961F}, {0, 0.9899F, -0.1107F}, {0, -0.0725F, 0.9834F}}};
-    float chromas[2];
 
     if (image->colour == FAB_COLOUR_RGB)
         return rgb;
     Matrix matrix = image->bt709 ? bt709 : bt601;
-    for (int k = 0; k < 2; k++)
-        FAB_CPU_NAME(fab_image_rows).read_channel(image, k + 1, 0, 0, 1, &chromas[k]);
-    /* No colour of 16 bits has both its chromas as low as those of 10 bits. */
-    const float grey = image->depth == FAB_DEPTH_8          ? 128
-                       : MAX(chromas[0], chromas[1]) < 1024 ? 512
-                                                            : 32768;
+    const float grey = (float)(1 << (image->bits - 1));
     for (int k = 0; k < 3; k++) {
         matrix.zero[k] = k ? grey : image->full_range ? 0 : grey / 8;
         for (int out = 0; out < 3 && !image->full_range; out++)

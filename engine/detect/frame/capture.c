@@ -55,12 +55,14 @@ FabCapture *fab_capture_new(const FabImage *image, FabBox region, FabPool *pool,
                             FabWorkers *workers)
 {
     FabCapture *capture = g_atomic_rc_box_new0(FabCapture);
+    FabImage stated = *image;
 
+    capture->bits = stated.bits = fab_image_bits(image);
     capture->region = region;
     capture->unit = image->depth == FAB_DEPTH_8 ? 256 : 1;
     place(capture, image->width, image->height, pool);
     fab_workers_run(workers, fab_divide_up(capture->chroma->height, ROWS_A_TASK), copy_rows,
-                    &(Job){image, capture});
+                    &(Job){&stated, capture});
     return capture;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
      * may be read. */
     FabImage luma;
     FabBox region;
+    int bits;         /* of the camera */
     float unit;       /* of the luma, for one of the camera's grey levels */
     gboolean colour;  /* FALSE if every pixel is grey */
     FabMap chroma[2]; /* Cb and Cr of each block from the region's corner, in the luma's units */
@@ -37,7 +38,7 @@ static inline guint16 *fab_capture_at(const FabCapture *capture, int x, int y)
 }
 
 typedef struct {
-    /* Fills one row of blocks. Returns whether any has colour. */
+    /* Fills one row of blocks. The image states its bits. Returns whether any has colour. */
     gboolean (*copy)(const FabImage *image, const FabCapture *capture, int row);
 } FabCaptureRows;
 

@@ -25,7 +25,7 @@ FabVerdict fab_judge_exposure(const FabCapture *capture, const FabCells *cells)
     }
     const float level = fab_quantile_in_place(levels, taken, BEST_SHARE);
     const gboolean blank = fab_quantile_in_place(spreads, taken, BEST_SHARE) < 0.25F;
-    const float white = capture->unit > 1 ? 234 : 1000;
+    const float white = (float)(234 << (capture->bits - 8));
 
     if (level < 5 || (blank && level < 20))
         return FAB_VERDICT_TOO_DARK;

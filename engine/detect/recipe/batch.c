@@ -18,7 +18,7 @@ FabSpecimen *fab_batch_next(FabBatch *batch, FabSpecimen *after)
 gboolean fab_batch_try(FabBatch *batch, FabRecipe *recipe, const FabSpecimen *specimen,
                        FabCapture *marked, FabTrial *trial, GError **error)
 {
-    const FabStandard *standard = recipe->standard.frames ? &recipe->standard : NULL;
+    const FabReference *reference = recipe->reference.frames ? &recipe->reference : NULL;
     FabScorer *scorer = &batch->scorer;
     FabExtractorSettings settings = specimen->settings;
 
@@ -29,11 +29,11 @@ gboolean fab_batch_try(FabBatch *batch, FabRecipe *recipe, const FabSpecimen *sp
     if (trial->features->verdict != FAB_VERDICT_INSPECTED)
         return TRUE;
     fab_fit_forget(&scorer->fit);
-    trial->distance = standard ? fab_fit_distance(&scorer->fit, &trial->features->sample, standard,
-                                                  scorer->workers)
-                               : 1;
+    trial->distance = reference ? fab_fit_distance(&scorer->fit, &trial->features->sample,
+                                                   reference, scorer->workers)
+                                : 1;
     trial->saliency = fab_saliency_new(trial->features, batch->pool);
-    return fab_score(scorer, trial->features, standard, FAB_DECOMPOSER_DEFAULTS.lambda,
+    return fab_score(scorer, trial->features, reference, FAB_DECOMPOSER_DEFAULTS.lambda,
                      trial->saliency, error);
 }
 

@@ -49,7 +49,7 @@ static void keep_views(FabSpecimen *specimen, const FabTrial *trial)
 }
 
 /* Adds the frames' features to `learnt`, unless NULL. */
-static gboolean try_all(FabBatch *batch, FabRecipe *recipe, FabStandard *learnt, GError **error)
+static gboolean try_all(FabBatch *batch, FabRecipe *recipe, FabReference *learnt, GError **error)
 {
     fab_recipe_index(recipe, batch->scorer.workers);
     FAB_EACH_SPECIMEN (one, batch) {
@@ -62,7 +62,7 @@ static gboolean try_all(FabBatch *batch, FabRecipe *recipe, FabStandard *learnt,
         keep_views(one, &trial);
         if (learnt) {
             fab_fit_widen(&batch->scorer.fit, &trial.features->sample);
-            fab_standard_add(learnt, batch->scorer.fit.spreads, trial.features->shade);
+            fab_reference_add(learnt, batch->scorer.fit.spreads, trial.features->shade);
         }
     }
     return TRUE;
@@ -91,9 +91,9 @@ static GArray *find_dust(FabBatch *batch, const FabRecipe *recipe, int measure)
     return specks;
 }
 
-static float ordinary_peak(FabBatch *batch, const FabStandard *standard, int measure)
+static float ordinary_peak(FabBatch *batch, const FabReference *reference, int measure)
 {
-    const FabEvidence *earlier = &standard->peaks[measure];
+    const FabEvidence *earlier = &reference->peaks[measure];
     float peaks[FAB_MOST_SPECIMENS] = {0};
     int count = 0;
 
@@ -151,7 +151,7 @@ static void sift(FabBatch *batch, FabRecipe *recipe, GArray **dust)
 
     for (int k = 0; k < FAB_MEASURES; k++) {
         g_autoptr(GArray) specks = find_dust(batch, recipe, k);
-        limits[k] = fab_limit_bound(k, OVER_ORDINARY * ordinary_peak(batch, &recipe->standard, k));
+        limits[k] = fab_limit_bound(k, OVER_ORDINARY * ordinary_peak(batch, &recipe->reference, k));
         if (dust)
             dust[k] = g_steal_pointer(&specks);
     }
@@ -167,7 +167,7 @@ static void sift(FabBatch *batch, FabRecipe *recipe, GArray **dust)
     fab_regions_clear(&flaws);
 }
 
-static void learn_usual(FabBatch *batch, FabStandard *standard)
+static void learn_usual(FabBatch *batch, FabReference *reference)
 {
     for (int k = 0; k < FAB_DIFFERENCES; k++) {
         float usual[FAB_MOST_SPECIMENS] = {0};
@@ -177,13 +177,13 @@ static void learn_usual(FabBatch *batch, FabStandard *standard)
             if (one->usual[k] > 0)
                 usual[count++] = one->usual[k];
         if (count > 0)
-            standard->usual[k] =
-                fab_mix(standard->usual[k], fab_quantile_in_place(usual, count, 0.5F),
-                        (float)count / ((float)count + standard->peaks[k].weight));
+            reference->usual[k] =
+                fab_mix(reference->usual[k], fab_quantile_in_place(usual, count, 0.5F),
+                        (float)count / ((float)count + reference->peaks[k].weight));
     }
 }
 
-static void learn_gauge(FabBatch *batch, FabStandard *standard)
+static void learn_gauge(FabBatch *batch, FabReference *reference)
 {
     FabGauge gauges[FAB_MOST_SPECIMENS];
     int count = 0;
@@ -191,31 +191,31 @@ static void learn_gauge(FabBatch *batch, FabStandard *standard)
     G_STATIC_ASSERT(FAB_MOST_SPECIMENS <= FAB_MOST_GAUGES);
     FAB_EACH_SPECIMEN (one, batch) {
         gauges[count++] = one->gauge;
-        fab_evidence_add(&standard->levels, one->gauge.thirds[0][1].level, 1);
+        fab_evidence_add(&reference->levels, one->gauge.thirds[0][1].level, 1);
         for (int axis = 0; axis < 2; axis++)
             if (fab_gauge_span(&one->gauge, axis) > 0)
-                fab_evidence_add(&standard->spans[axis], fab_gauge_span(&one->gauge, axis), 1);
+                fab_evidence_add(&reference->spans[axis], fab_gauge_span(&one->gauge, axis), 1);
     }
     if (count == 0)
         return;
     const FabGauge median = fab_gauge_median(gauges, count);
-    fab_gauge_blend(&standard->gauge, &median, (float)count / standard->levels.weight);
+    fab_gauge_blend(&reference->gauge, &median, (float)count / reference->levels.weight);
 }
 
-static void take_evidence(FabBatch *batch, FabStandard *standard)
+static void take_evidence(FabBatch *batch, FabReference *reference)
 {
     for (int k = 0; k < FAB_MEASURES; k++) {
-        const float most = MOST_COUNTED * ordinary_peak(batch, standard, k);
+        const float most = MOST_COUNTED * ordinary_peak(batch, reference, k);
         FAB_EACH_SPECIMEN (one, batch) {
             const float peak = one->views[k].values ? fab_map_peak(&one->views[k]) : 0;
             if (peak > 0)
-                fab_evidence_add(&standard->peaks[k], MIN(peak, most), one->news);
+                fab_evidence_add(&reference->peaks[k], MIN(peak, most), one->news);
         }
     }
     FAB_EACH_SPECIMEN (one, batch)
-        fab_evidence_add(&standard->distances, one->distance, one->news);
-    standard->threshold =
-        fab_limit_learnt(FAB_MEASURE_NETWORK, &standard->peaks[FAB_MEASURE_NETWORK]);
+        fab_evidence_add(&reference->distances, one->distance, one->news);
+    reference->threshold =
+        fab_limit_learnt(FAB_MEASURE_NETWORK, &reference->peaks[FAB_MEASURE_NETWORK]);
 }
 
 /* By every measure, and so once their limits are known. */
@@ -255,29 +255,29 @@ static gboolean drop_useless_sheets(FabBatch *batch, FabRecipe *recipe, GError *
 
 gboolean fab_batch_calibrate(FabBatch *batch, FabRecipe *recipe, GError **error)
 {
-    FabStandard *standard = &recipe->standard, learnt = *standard;
+    FabReference *reference = &recipe->reference, learnt = *reference;
     const FabSelvedges selvedges = recipe->selvedges;
     GArray *dust[FAB_MEASURES];
 
     recipe->selvedges = (FabSelvedges){0}; /* so that new cloth may show another kind */
-    if (standard->frames == 0 && recipe->sheets->len > 0 &&
+    if (reference->frames == 0 && recipe->sheets->len > 0 &&
         !drop_useless_sheets(batch, recipe, error))
         return FALSE;
     if (!try_all(batch, recipe, &learnt, error))
         return FALSE;
     sift(batch, recipe, NULL);
     learn_usual(batch, &learnt);
-    *standard = learnt;
-    standard->threshold = MAX(standard->threshold, FAB_DEFAULT_THRESHOLD);
+    *reference = learnt;
+    reference->threshold = MAX(reference->threshold, FAB_DEFAULT_THRESHOLD);
 
     if (!try_all(batch, recipe, NULL, error))
         return FALSE;
     sift(batch, recipe, dust);
-    take_evidence(batch, standard);
-    learn_gauge(batch, standard);
+    take_evidence(batch, reference);
+    learn_gauge(batch, reference);
     for (int k = 0; k < FAB_MEASURES; k++) {
         fab_dust_join(recipe->specks, dust[k],
-                      standard->threshold / fab_limit_learnt(k, &standard->peaks[k]));
+                      reference->threshold / fab_limit_learnt(k, &reference->peaks[k]));
         g_array_unref(dust[k]);
     }
     fab_recipe_index(recipe, batch->scorer.workers);

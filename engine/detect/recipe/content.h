@@ -3,15 +3,15 @@
 
 #include "engine/detect/recipe.h"
 #include "engine/detect/saliency/dust.h"
+#include "engine/detect/saliency/reference.h"
 #include "engine/detect/saliency/selvedge.h"
-#include "engine/detect/saliency/standard.h"
 
 /* Only the learner changes one, and only before anybody else has it. */
 struct FabRecipe {
     FabModel *model;
     char *digest; /* of the file that it was read from, or NULL */
     int block_size;
-    FabStandard standard;
+    FabReference reference;
 
     /* What is fixed in the camera's view. */
     int width, height; /* of the frames, or 0 if they differed */
@@ -28,7 +28,7 @@ struct FabRecipe {
 /* How many frames' worth of distinct cloth it was learnt from; 0 if it comes from format 1. */
 static inline float fab_recipe_evidence(const FabRecipe *recipe)
 {
-    return recipe->standard.distances.weight;
+    return recipe->reference.distances.weight;
 }
 
 /* With nothing learnt. */

@@ -44,28 +44,28 @@ static Numbers numbers_of(FabEvidence *evidence)
 
 static void list_numbers(FabRecipe *recipe, Numbers lists[LISTS])
 {
-    FabStandard *standard = &recipe->standard;
+    FabReference *reference = &recipe->reference;
 
-    *lists++ = (Numbers){&standard->threshold, 1};
-    *lists++ = (Numbers){&standard->shade.level, 1};
-    *lists++ = (Numbers){&standard->shade.coverage, 1};
-    *lists++ = (Numbers){standard->shade.tint, 2};
-    *lists++ = (Numbers){standard->shade.texture, 2};
+    *lists++ = (Numbers){&reference->threshold, 1};
+    *lists++ = (Numbers){&reference->shade.level, 1};
+    *lists++ = (Numbers){&reference->shade.coverage, 1};
+    *lists++ = (Numbers){reference->shade.tint, 2};
+    *lists++ = (Numbers){reference->shade.texture, 2};
     for (int level = 0; level < FAB_LEVELS; level++) {
-        gsize size = standard->spreads[level].size = FAB_LEVEL_FEATURES(level);
-        *lists++ = (Numbers){standard->spreads[level].mean, size};
-        *lists++ = (Numbers){standard->spreads[level].covariance, size * size};
+        gsize size = reference->spreads[level].size = FAB_LEVEL_FEATURES(level);
+        *lists++ = (Numbers){reference->spreads[level].mean, size};
+        *lists++ = (Numbers){reference->spreads[level].covariance, size * size};
     }
-    *lists++ = (Numbers){standard->usual, FAB_DIFFERENCES};
+    *lists++ = (Numbers){reference->usual, FAB_DIFFERENCES};
     *lists++ = (Numbers){recipe->faintest, 2};
     *lists++ = (Numbers){(float *)&recipe->selvedges, sizeof recipe->selvedges / sizeof(float)};
-    *lists++ = numbers_of(&standard->distances);
-    *lists++ = numbers_of(&standard->levels);
-    *lists++ = numbers_of(&standard->spans[0]);
-    *lists++ = numbers_of(&standard->spans[1]);
-    *lists++ = (Numbers){(float *)&standard->gauge, FAB_GAUGE_NUMBERS};
+    *lists++ = numbers_of(&reference->distances);
+    *lists++ = numbers_of(&reference->levels);
+    *lists++ = numbers_of(&reference->spans[0]);
+    *lists++ = numbers_of(&reference->spans[1]);
+    *lists++ = (Numbers){(float *)&reference->gauge, FAB_GAUGE_NUMBERS};
     for (int k = 0; k < FAB_MEASURES; k++)
-        *lists++ = numbers_of(&standard->peaks[k]);
+        *lists++ = numbers_of(&reference->peaks[k]);
 }
 
 /* What one unit of a sheet's i-th stored value is worth. */
@@ -115,7 +115,7 @@ gboolean fab_recipe_save(const FabRecipe *recipe, const char *path, GError **err
         g_variant_new(
             "(@ayiiiiaau@au@au" SECOND ")",
             g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, recipe->model->file, TRUE),
-            recipe->block_size, copy.standard.frames, recipe->width, recipe->height, &numbers,
+            recipe->block_size, copy.reference.frames, recipe->width, recipe->height, &numbers,
             g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, places, 2 * count, sizeof *places),
             fab_store_floats(saliencies, count), region.x, region.y, region.width, region.height,
             margins[0], margins[1], margins[2], margins[3], &sheets));
@@ -125,11 +125,11 @@ gboolean fab_recipe_save(const FabRecipe *recipe, const char *path, GError **err
 static gboolean read_numbers(GVariant *content, gsize count, FabRecipe *recipe)
 {
     g_autoptr(GVariant) numbers = g_variant_get_child_value(content, FIELD_NUMBERS);
-    const FabStandard *standard = &recipe->standard;
+    const FabReference *reference = &recipe->reference;
     Numbers lists[LISTS];
 
     g_variant_get_child(content, FIELD_BLOCK_SIZE, "i", &recipe->block_size);
-    g_variant_get_child(content, FIELD_FRAMES, "i", &recipe->standard.frames);
+    g_variant_get_child(content, FIELD_FRAMES, "i", &recipe->reference.frames);
     g_variant_get_child(content, FIELD_WIDTH, "i", &recipe->width);
     g_variant_get_child(content, FIELD_HEIGHT, "i", &recipe->height);
     if (g_variant_n_children(numbers) != count)
@@ -140,8 +140,8 @@ static gboolean read_numbers(GVariant *content, gsize count, FabRecipe *recipe)
         if (!fab_store_get_floats(list, lists[i].values, lists[i].count))
             return FALSE;
     }
-    return fab_block_size_is_valid(recipe->block_size) && standard->frames > 0 &&
-           standard->threshold >= 1 && standard->shade.level > 0 && standard->shade.coverage > 0;
+    return fab_block_size_is_valid(recipe->block_size) && reference->frames > 0 &&
+           reference->threshold >= 1 && reference->shade.level > 0 && reference->shade.coverage > 0;
 }
 
 static gboolean read_specks(GVariant *content, GArray *specks)

@@ -44,7 +44,7 @@ static void learn_view(const FabBatch *batch, FabRecipe *recipe)
 {
     const FabCapture *first = batch->specimens->capture;
 
-    if (recipe->standard.frames == 0) {
+    if (recipe->reference.frames == 0) {
         recipe->width = first->luma.width;
         recipe->height = first->luma.height;
         recipe->region = first->region;
@@ -133,7 +133,7 @@ static int make_room(FabRecipe *recipe, int room, int wanted, float news)
     const int taken = MIN(wanted, MAX(spare, MAX((int)(share * (float)room), 1)));
 
     while ((int)recipe->sheets->len > MAX(room - taken, 0))
-        g_ptr_array_remove_index(recipe->sheets, recipe->standard.frames % recipe->sheets->len);
+        g_ptr_array_remove_index(recipe->sheets, recipe->reference.frames % recipe->sheets->len);
     return taken;
 }
 
@@ -182,7 +182,7 @@ static void keep_sheets(Look *look, FabRecipe *recipe)
 
 void fab_batch_survey(FabBatch *batch, FabRecipe *recipe)
 {
-    const gboolean known = recipe->standard.frames > 0;
+    const gboolean known = recipe->reference.frames > 0;
     Look look = {batch, recipe};
 
     learn_view(batch, recipe);
@@ -190,11 +190,11 @@ void fab_batch_survey(FabBatch *batch, FabRecipe *recipe)
     const gboolean looks_patterned = describe_all(&look);
     const gboolean patterned = known ? recipe->sheets->len > 0 : looks_patterned;
     const FabSpecimen commonest = *commonest_of(batch);
-    const FabShade usual = known ? recipe->standard.shade : commonest.shade;
+    const FabShade usual = known ? recipe->reference.shade : commonest.shade;
     for (FabSpecimen *one = batch->specimens; one < batch->specimens + batch->count; one++)
         one->left_out |=
             !are_alike(one->shade, usual, patterned) ||
-            fab_histogram_likeness(&one->histogram, &commonest.histogram) < LIKE_SHADES;
+            fab_histogram_similarity(&one->histogram, &commonest.histogram) < LIKE_SHADES;
     if (patterned || !known) /* even a faint or sparse pattern shows when they are tried */
         keep_sheets(&look, recipe);
     if (recipe->sheets->len == 1) /* its own frame would have nothing to match */

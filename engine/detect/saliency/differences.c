@@ -1,4 +1,5 @@
 /* Brings the differences from the expected picture onto the network's map. */
+#include "engine/base/explain.h"
 #include "engine/base/numbers.h"
 #include "engine/detect/steps.h"
 #include "engine/network/resample.h"
@@ -27,15 +28,18 @@ static void raise_by(const FabMap *map, const FabMap *coarse, float limit, float
 }
 
 void fab_saliency_add_differences(const FabMap *map, const FabFeatures *features,
-                                  const FabStandard *standard, float threshold)
+                                  const FabReference *reference, float threshold)
 {
     for (FabDifference k = 0; k < FAB_DIFFERENCES; k++) {
         const FabMap *difference = &features->differences.maps[k];
         if (features->differences.usual[k] == 0 || !fab_step_is_on(FAB_STEP_SHADE + k))
             continue;
-        const float limit = standard && standard->peaks[k].weight > 0
-                                ? fab_limit_learnt(k, &standard->peaks[k])
+        const float limit = reference && reference->peaks[k].weight > 0
+                                ? fab_limit_learnt(k, &reference->peaks[k])
                                 : fab_limit_guess(k, difference, fab_is_matched(features));
         raise_by(map, difference, limit, threshold);
+        fab_explain("add the difference in %s: score %.2f",
+                    (const char *[]){"shade", "texture", "colour", "specks"}[k],
+                    fab_map_peak(difference) / limit);
     }
 }

@@ -4,9 +4,9 @@
 #include "engine/detect/features/features.h"
 #include "threshold.h"
 
-#define LEAST_SPECK 1.5F   /* median saliency */
-#define EXCUSED_SCORE 0.5F /* what a speck with its headroom is lowered to */
-#define HEADROOM 2.0F      /* a speck looks different on each piece of cloth */
+#define LEAST_SPECK 1.5F      /* median saliency */
+#define DISCOUNTED_SCORE 0.5F /* what a speck with its headroom is lowered to */
+#define HEADROOM 2.0F         /* a speck looks different on each piece of cloth */
 
 FabMap fab_dust_view(const FabMap *map, int scale, FabBox cloth, int width, int height)
 {
@@ -45,18 +45,18 @@ static void raise_around(const FabMap *map, int column, int row, float value)
 GArray *fab_dust_find(const FabMap *views, int count)
 {
     const int width = views->width, area = width * views->height;
-    g_autofree float *excused = g_new0(float, area + count);
+    g_autofree float *discounted = g_new0(float, area + count);
     GArray *specks = g_array_new(FALSE, FALSE, sizeof(FabSpeck));
 
     for (int at = 0; at < area; at++) {
-        float saliency = speck_at(views, count, at, excused + area);
+        float saliency = speck_at(views, count, at, discounted + area);
         if (saliency > 0)
-            raise_around(&(FabMap){width, views->height, excused}, at % width, at / width,
+            raise_around(&(FabMap){width, views->height, discounted}, at % width, at / width,
                          HEADROOM * saliency);
     }
     for (int at = 0; at < area; at++)
-        if (excused[at] > 0) {
-            FabSpeck speck = {at % width, at / width, excused[at]};
+        if (discounted[at] > 0) {
+            FabSpeck speck = {at % width, at / width, discounted[at]};
             g_array_append_val(specks, speck);
         }
     return specks;
@@ -105,7 +105,7 @@ void fab_dust_discount(const GArray *specks, float threshold, const FabMap *map,
         const FabSpeck *speck = &g_array_index(specks, FabSpeck, i);
         int left = (int)speck->column * side - cloth.x / FAB_BLOCK;
         int top = (int)speck->row * side - cloth.y / FAB_BLOCK;
-        float gain = MIN(1, EXCUSED_SCORE * threshold / speck->saliency);
+        float gain = MIN(1, DISCOUNTED_SCORE * threshold / speck->saliency);
         for (int y = MAX(top, 0); y < MIN(top + side, map->height); y++)
             for (int x = MAX(left, 0); x < MIN(left + side, map->width); x++)
                 fab_map_row(map, y)[x] *= gain;

@@ -8,7 +8,7 @@
 
 typedef struct {
     guint32 column, row;
-    float saliency; /* the most that is excused there */
+    float saliency; /* the most that is discounted there */
 } FabSpeck;
 
 /* The highest saliency in each block of the frame. `map` has blocks of `scale` pixels, from the

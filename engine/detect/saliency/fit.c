@@ -11,7 +11,7 @@
 /* Suspicions that keep a cell out of the first round, and out of every round. */
 #define SUSPECT 3.0F
 #define CONDEMNED 6.0F
-#define STANDARD_SHARE 0.5F /* of the spread; the rest is the frame's own */
+#define REFERENCE_SHARE 0.5F /* of the spread; the rest is the frame's own */
 
 /* A clean cell between these multiples of the ordinary distance is a mark of the cloth's own. */
 #define FAINTEST_MARK 2.2F
@@ -25,7 +25,7 @@
 typedef struct {
     FabFit *fit;
     const FabSample *sample;
-    const FabStandard *standard;
+    const FabReference *reference;
     double lambda;
     gboolean last_round;
 } Job;
@@ -58,17 +58,17 @@ static float ordinary_distance(const FabFit *fit, int cells, float *distances)
     return fab_quantile(distances, cells, ORDINARY_SHARE) + 1e-6F;
 }
 
-static void measure_by_standard(gpointer data, int level, int worker)
+static void measure_by_reference(gpointer data, int level, int worker)
 {
     const Job *job = data;
-    measure(job, level, &job->standard->spreads[level]);
+    measure(job, level, &job->reference->spreads[level]);
 }
 
-float fab_fit_distance(FabFit *fit, const FabSample *sample, const FabStandard *standard,
+float fab_fit_distance(FabFit *fit, const FabSample *sample, const FabReference *reference,
                        FabWorkers *workers)
 {
     float distances[FAB_SAMPLE_CELLS];
-    fab_workers_run(workers, FAB_LEVELS, measure_by_standard, &(Job){fit, sample, standard});
+    fab_workers_run(workers, FAB_LEVELS, measure_by_reference, &(Job){fit, sample, reference});
     return ordinary_distance(fit, sample->cells, distances);
 }
 
@@ -161,8 +161,8 @@ static void refit(gpointer data, int level, int worker)
 
     fit_spread(fit, job->sample, level);
     FabSpread spread = fit->spreads[level];
-    if (job->standard) {
-        fab_spread_blend(&spread, &job->standard->spreads[level], STANDARD_SHARE);
+    if (job->reference) {
+        fab_spread_blend(&spread, &job->reference->spreads[level], REFERENCE_SHARE);
         memcpy(spread.mean, fit->spreads[level].mean, sizeof spread.mean);
     }
     if (!job->last_round) {
@@ -173,17 +173,17 @@ static void refit(gpointer data, int level, int worker)
     decompose(job, level);
 }
 
-gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabStandard *standard,
+gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabReference *reference,
                      double lambda, FabWorkers *workers, GError **error)
 {
-    Job job = {fit, sample, standard, lambda};
+    Job job = {fit, sample, reference, lambda};
 
     float suspicions[FAB_SAMPLE_CELLS] = {0};
     gboolean fitted = TRUE;
 
     find_suspicions(sample, suspicions);
 
-    for (int round = standard ? 1 : 0; round < ROUNDS; round++) {
+    for (int round = reference ? 1 : 0; round < ROUNDS; round++) {
         weigh(fit, sample->cells, suspicions, round > 0);
         job.last_round = round == ROUNDS - 1;
         fab_workers_run(workers, FAB_LEVELS, refit, &job);

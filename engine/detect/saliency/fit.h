@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/lowrank/fast.h"
-#include "standard.h"
+#include "reference.h"
 
 typedef struct {
     FabProjection projection; /* whitens a block, and turns it into the background's basis */
@@ -19,12 +19,12 @@ typedef struct {
     float distances[FAB_LEVELS][FAB_SAMPLE_CELLS];
 } FabFit;
 
-/* How far the more ordinary part of the frame is from a standard: about 1 for its own cloth. */
-float fab_fit_distance(FabFit *fit, const FabSample *sample, const FabStandard *standard,
+/* How far the more ordinary part of the frame is from a reference: about 1 for its own cloth. */
+float fab_fit_distance(FabFit *fit, const FabSample *sample, const FabReference *reference,
                        FabWorkers *workers);
 
-/* With a `standard`, this must follow fab_fit_distance() for it. */
-gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabStandard *standard,
+/* With a `reference`, this must follow fab_fit_distance() for it. */
+gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabReference *reference,
                      double lambda, FabWorkers *workers, GError **error);
 
 /* For a frame known to be clean, after fab_fit_run(): fits `spreads` again with its slubs and neps

@@ -11,7 +11,7 @@
 #define SAMPLED 15
 #define PLAIN 1.8F /* saliency */
 
-/* The second highest of the sides' medians, so that a defect along one side is not excused. */
+/* The second highest of the sides' medians, so that a defect along one side is not discounted. */
 static float usual_at(const FabMap *map, int width, int height, int depth)
 {
     float medians[FAB_SIDES];

@@ -30,7 +30,7 @@ gboolean fab_saliency_by_paper(FabSaliency *saliency, const FabFeatures *feature
                                const FabDecomposerSettings *settings, FabScratch *scratch,
                                GError **error);
 
-/* Raises the map to `threshold` where a difference is at the standard's limit, and so on in
- * proportion. The standard may be NULL. */
+/* Raises the map to `threshold` where a difference is at the reference's limit, and so on in
+ * proportion. The reference may be NULL. */
 void fab_saliency_add_differences(const FabMap *map, const FabFeatures *features,
-                                  const FabStandard *standard, float threshold);
+                                  const FabReference *reference, float threshold);

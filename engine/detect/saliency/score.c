@@ -1,5 +1,6 @@
 #include "score.h"
 
+#include "engine/base/explain.h"
 #include "engine/detect/steps.h"
 #include "grounds.h"
 #include "lines.h"
@@ -12,16 +13,17 @@ gboolean fab_knows_dust(const FabFeatures *features)
     return recipe && recipe->width == features->width && recipe->height == features->height;
 }
 
-gboolean fab_score(FabScorer *scorer, const FabFeatures *features, const FabStandard *standard,
+gboolean fab_score(FabScorer *scorer, const FabFeatures *features, const FabReference *reference,
                    double lambda, FabSaliency *saliency, GError **error)
 {
     const FabRecipe *recipe = features->settings.recipe;
     const FabMap *map = &saliency->map;
     const gboolean knows_dust = fab_knows_dust(features);
 
-    if (!fab_fit_run(&scorer->fit, &features->sample, standard, lambda, scorer->workers, error))
+    if (!fab_fit_run(&scorer->fit, &features->sample, reference, lambda, scorer->workers, error))
         return FALSE;
     fab_saliency_by_fit(map, features, &scorer->fit, &scorer->scratch, scorer->workers);
+    fab_explain("decompose");
     if (fab_step_is_on(FAB_STEP_GROUNDS) && fab_is_matched(features))
         fab_grounds_discount(map, features->grounds);
     if (fab_step_is_on(FAB_STEP_RIM))
@@ -33,11 +35,12 @@ gboolean fab_score(FabScorer *scorer, const FabFeatures *features, const FabStan
                         scorer->workers);
 
     const float threshold =
-        recipe && recipe->standard.frames > 0
-            ? recipe->standard.threshold
+        recipe && recipe->reference.frames > 0
+            ? recipe->reference.threshold
             : fab_limit_guess(FAB_MEASURE_NETWORK, map, fab_is_matched(features));
+    fab_explain("weigh rims and lines: the network scores %.2f", fab_map_peak(map) / threshold);
     if (!scorer->network_only)
-        fab_saliency_add_differences(map, features, recipe ? &recipe->standard : NULL, threshold);
+        fab_saliency_add_differences(map, features, recipe ? &recipe->reference : NULL, threshold);
     if (fab_step_is_on(FAB_STEP_RIM) && fab_is_matched(features))
         fab_rim_fade(map, &features->cloth);
     if (fab_step_is_on(FAB_STEP_SELVEDGE))

@@ -13,9 +13,9 @@ typedef struct {
     FabSelvedges selvedges; /* of the last frame */
 } FabScorer;
 
-/* Fills the map, and sets the scale. The standard steadies the fit. It is the recipe's, a stream's
+/* Fills the map, and sets the scale. The reference steadies the fit. It is the recipe's, a stream's
  * own, or NULL; if there is one, fab_fit_distance() comes first. */
-gboolean fab_score(FabScorer *scorer, const FabFeatures *features, const FabStandard *standard,
+gboolean fab_score(FabScorer *scorer, const FabFeatures *features, const FabReference *reference,
                    double lambda, FabSaliency *saliency, GError **error);
 
 /* Whether the features' recipe knows what is fixed in a frame of their size. */
