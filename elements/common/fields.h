@@ -19,6 +19,11 @@
  * element's init() gives the field its default, and its finalize() frees strings. */
 void fab_install_field(gpointer klass, guint field, GParamSpec *pspec);
 
+/* The same in short, where there is a `klass` and FIELD(member) gives the offset. The rest are the
+ * arguments of g_param_spec_TYPE() from the blurb on. */
+#define FAB_PROPERTY(member, type, name, ...)                                                      \
+    fab_install_field(klass, FIELD(member), g_param_spec_##type(name, name, __VA_ARGS__))
+
 void fab_set_field(GObject *object, guint field, const GValue *value, GParamSpec *pspec);
 void fab_get_field(GObject *object, guint field, GValue *value, GParamSpec *pspec);
 

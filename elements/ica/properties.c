@@ -38,39 +38,24 @@ static void install_search_properties(GstIcaSeparateClass *klass)
 {
     FabIcaSettings usual = fab_ica_defaults();
 
-    fab_install_field(klass, FIELD(settings.separator.ica.algorithm),
-                      g_param_spec_enum("algorithm", "Algorithm", "How components are found",
-                                        fab_ica_algorithm_get_type(), usual.algorithm,
-                                        FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(settings.separator.ica.nonlinearity),
-                      g_param_spec_enum("nonlinearity", "Nonlinearity", "FastICA's g(y)",
-                                        fab_ica_nonlinearity_get_type(), usual.nonlinearity,
-                                        FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(settings.separator.ica.deflation),
-                      g_param_spec_boolean("deflation", "Deflation",
-                                           "FastICA finds one component at a time", FALSE,
-                                           FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(settings.separator.ica.components),
-                      g_param_spec_int("components", "Components",
-                                       "Principal components to keep (0: all)", 0,
-                                       FAB_ICA_MAX_INPUTS, 0, FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(settings.separator.ica.max_iterations),
-                      g_param_spec_int("max-iterations", "Most iterations",
-                                       "When a search gives up", 1, G_MAXINT, usual.max_iterations,
-                                       FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(settings.separator.ica.tolerance),
-                      g_param_spec_double("tolerance", "Tolerance",
-                                          "A search has converged once no component would take "
-                                          "in a larger share of another",
-                                          0, 1, usual.tolerance, FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(settings.separator.ica.step),
-                      g_param_spec_double("step", "Step",
-                                          "A fixed step for the gradient algorithms (0: steps "
-                                          "that suit the curvature)",
-                                          0, 1, 0, FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(settings.separator.ica.seed),
-                      g_param_spec_uint("seed", "Seed", "Of the starting point and the sampling", 0,
-                                        G_MAXUINT, 0, FAB_PARAM_LIVE));
+    FAB_PROPERTY(settings.separator.ica.algorithm, enum, "algorithm", "How components are found",
+                 fab_ica_algorithm_get_type(), usual.algorithm, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.separator.ica.nonlinearity, enum, "nonlinearity", "FastICA's g(y)",
+                 fab_ica_nonlinearity_get_type(), usual.nonlinearity, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.separator.ica.deflation, boolean, "deflation",
+                 "FastICA finds one component at a time", FALSE, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.separator.ica.components, int, "components",
+                 "Principal components to keep (0: all)", 0, FAB_ICA_MAX_INPUTS, 0, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.separator.ica.max_iterations, int, "max-iterations",
+                 "When a search gives up", 1, G_MAXINT, usual.max_iterations, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.separator.ica.tolerance, double, "tolerance",
+                 "A search has converged once no component would take in a larger share of another",
+                 0, 1, usual.tolerance, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.separator.ica.step, double, "step",
+                 "A fixed step for the gradient algorithms (0: steps that suit the curvature)", 0,
+                 1, 0, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.separator.ica.seed, uint, "seed",
+                 "Of the starting point and the sampling", 0, G_MAXUINT, 0, FAB_PARAM_LIVE);
 }
 
 static void install_stream_properties(GstIcaSeparateClass *klass)
@@ -79,37 +64,26 @@ static void install_stream_properties(GstIcaSeparateClass *klass)
                                              G_MAXDOUBLE, 0, FAB_PARAM_LIVE);
     GParamSpec *row = gst_param_spec_array("row", "Row", "One component", weight, FAB_PARAM_LIVE);
 
-    fab_install_field(klass, FIELD(settings.component),
-                      g_param_spec_int("component", "Component",
-                                       "Which to output, from 0 (-1: the one in which a defect "
-                                       "would stand out most)",
-                                       FAB_BEST_COMPONENT, FAB_ICA_MAX_INPUTS - 1,
-                                       FAB_BEST_COMPONENT, FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(chosen),
-                      g_param_spec_int("chosen-component", "Chosen component",
-                                       "The one being output (-1: none yet)", FAB_BEST_COMPONENT,
-                                       FAB_ICA_MAX_INPUTS - 1, FAB_BEST_COMPONENT, FAB_PARAM_READ));
-    fab_install_field(klass, FIELD(settings.side_by_side),
-                      g_param_spec_boolean("side-by-side", "Side by side",
-                                           "Output all components, from left to right", FALSE,
-                                           FAB_PARAM_LIVE));
+    FAB_PROPERTY(settings.component, int, "component",
+                 "Which to output, from 0 (-1: the one in which a defect would stand out most)",
+                 FAB_BEST_COMPONENT, FAB_ICA_MAX_INPUTS - 1, FAB_BEST_COMPONENT, FAB_PARAM_LIVE);
+    FAB_PROPERTY(chosen, int, "chosen-component", "The one being output (-1: none yet)",
+                 FAB_BEST_COMPONENT, FAB_ICA_MAX_INPUTS - 1, FAB_BEST_COMPONENT, FAB_PARAM_READ);
+    FAB_PROPERTY(settings.side_by_side, boolean, "side-by-side",
+                 "Output all components, from left to right", FALSE, FAB_PARAM_LIVE);
     fab_install_field(klass, FIELD(unmixing),
                       gst_param_spec_array("unmixing", "Unmixing matrix",
                                            "A row for each component, a column for each input; "
                                            "set it to start from it",
                                            row, FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(settings.separator.frozen),
-                      g_param_spec_boolean("freeze", "Freeze",
-                                           "Hold the matrix, the means and the gains", FALSE,
-                                           FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(settings.separator.adaptation),
-                      g_param_spec_double("adaptation", "Adaptation",
-                                          "How far the solution moves towards each frame's own", 0,
-                                          1, FAB_SEPARATOR_DEFAULTS.adaptation, FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(settings.interval),
-                      g_param_spec_uint("message-interval", "Message interval",
-                                        "Frames from one element message to the next (0: none)", 0,
-                                        G_MAXUINT, DEFAULT_INTERVAL, FAB_PARAM_LIVE));
+    FAB_PROPERTY(settings.separator.frozen, boolean, "freeze",
+                 "Hold the matrix, the means and the gains", FALSE, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.separator.adaptation, double, "adaptation",
+                 "How far the solution moves towards each frame's own", 0, 1,
+                 FAB_SEPARATOR_DEFAULTS.adaptation, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.interval, uint, "message-interval",
+                 "Frames from one element message to the next (0: none)", 0, G_MAXUINT,
+                 DEFAULT_INTERVAL, FAB_PARAM_LIVE);
     fab_install_field(klass, FIELD(settings.threads), fab_param_spec_threads());
 }
 

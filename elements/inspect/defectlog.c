@@ -152,15 +152,11 @@ static void fab_defect_log_class_init(GstDefectLogClass *klass)
         GST_ELEMENT_CLASS(klass), "Defect log", "Filter/Analyzer/Video",
         "Appends each frame's findings to a file, one JSON object a line", FAB_AUTHOR);
 
-    fab_install_field(
-        klass, FIELD(location),
-        g_param_spec_string(
-            "location", "Location",
-            "File to append to; each later roll gets a new file beside it (empty = no log)",
-            DEFAULT_LOCATION, FAB_PARAM_READY));
-    fab_install_field(klass, FIELD(current_location),
-                      g_param_spec_string("current-location", "Current location",
-                                          "The file of the latest roll", NULL, FAB_PARAM_READ));
+    FAB_PROPERTY(location, string, "location",
+                 "File to append to; each later roll gets a new file beside it (empty = no log)",
+                 DEFAULT_LOCATION, FAB_PARAM_READY);
+    FAB_PROPERTY(current_location, string, "current-location", "The file of the latest roll", NULL,
+                 FAB_PARAM_READ);
 }
 
 static void fab_defect_log_init(GstDefectLog *self)

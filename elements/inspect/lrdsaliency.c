@@ -180,43 +180,31 @@ static void install_properties(GstLrdSaliencyClass *klass)
     };
     const FabDecomposerSettings defaults = FAB_DECOMPOSER_DEFAULTS;
 
-    fab_install_field(klass, FIELD(recipe.path),
-                      g_param_spec_string("recipe", "Recipe",
-                                          "Path of what was learnt from clean cloth of this "
-                                          "article (unset = judge by the cloth seen so far)",
-                                          NULL, FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(learn),
-                      g_param_spec_string("learn", "Learn",
-                                          "Take the coming frames as clean cloth, save their "
-                                          "recipe to this new file, and go on with it",
-                                          NULL, FAB_PARAM_LIVE));
-    fab_install_field(
-        klass, FIELD(learn_frames),
-        g_param_spec_uint(
-            "learn-frames", "Frames to learn from",
-            "Learning ends after this many frames, or with the stream (0 = only with the stream)",
-            0, G_MAXUINT, DEFAULT_LEARN_FRAMES, FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(settings.solver),
-                      g_param_spec_enum("solver", "Solver", "How the decomposition is solved",
-                                        g_enum_register_static("FabSolver", solvers),
-                                        defaults.solver, FAB_PARAM_LIVE));
-    fab_install_field(
-        klass, FIELD(settings.lambda),
-        g_param_spec_double("lambda", "Lambda",
-                            "Weight of the sparse part, in units of sqrt(features / blocks)", 0.001,
-                            100, defaults.lambda, FAB_PARAM_LIVE));
-    fab_install_field(
-        klass, FIELD(settings.history),
-        g_param_spec_boolean(
-            "history", "History",
-            "Carry the background over from earlier frames; if false, each frame is judged alone",
-            defaults.history, FAB_PARAM_LIVE));
-    fab_install_field(
-        klass, FIELD(settings.standardise),
-        g_param_spec_boolean("standardise", "Standardise",
-                             "Score on one scale, where 1 is the threshold; if false, decompose "
-                             "each frame's raw features as the paper does, for threshold=stretched",
-                             defaults.standardise, FAB_PARAM_LIVE));
+    FAB_PROPERTY(recipe.path, string, "recipe",
+                 "Path of what was learnt from clean cloth of this article (unset = judge by the "
+                 "cloth seen so far)",
+                 NULL, FAB_PARAM_LIVE);
+    FAB_PROPERTY(learn, string, "learn",
+                 "Take the coming frames as clean cloth, save their recipe to this new file, and "
+                 "go on with it",
+                 NULL, FAB_PARAM_LIVE);
+    FAB_PROPERTY(
+        learn_frames, uint, "learn-frames",
+        "Learning ends after this many frames, or with the stream (0 = only with the stream)", 0,
+        G_MAXUINT, DEFAULT_LEARN_FRAMES, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.solver, enum, "solver", "How the decomposition is solved",
+                 g_enum_register_static("FabSolver", solvers), defaults.solver, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.lambda, double, "lambda",
+                 "Weight of the sparse part, in units of sqrt(features / blocks)", 0.001, 100,
+                 defaults.lambda, FAB_PARAM_LIVE);
+    FAB_PROPERTY(
+        settings.history, boolean, "history",
+        "Carry the background over from earlier frames; if false, each frame is judged alone",
+        defaults.history, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.standardise, boolean, "standardise",
+                 "Score on one scale, where 1 is the threshold; if false, decompose each frame's "
+                 "raw features as the paper does, for threshold=stretched",
+                 defaults.standardise, FAB_PARAM_LIVE);
     fab_install_field(klass, FIELD(settings.threads), fab_param_spec_threads());
 }
 

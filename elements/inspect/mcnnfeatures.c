@@ -127,28 +127,20 @@ static void fab_mcnn_features_class_init(GstMcnnFeaturesClass *klass)
         GST_ELEMENT_CLASS(klass), "Multi-scale CNN features", "Filter/Analyzer/Video",
         "Finds the cloth and attaches its block features, for lrdsaliency", FAB_AUTHOR);
 
-    fab_install_field(
-        klass, FIELD(model.path),
-        g_param_spec_string(
-            "model", "Model",
-            "Path of a trained network (unset = the built-in one); a recipe brings its own", NULL,
-            FAB_PARAM_LIVE));
-    fab_install_field(
-        klass, FIELD(settings.block_size),
-        g_param_spec_int("block-size", "Block size",
-                         "Side of a block in pixels, a power of two; a recipe brings its own",
-                         FAB_MIN_BLOCK_SIZE, FAB_MAX_BLOCK_SIZE, defaults.block_size,
-                         FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(region),
-                      g_param_spec_string("region", "Region",
-                                          "Inspect only X,Y,WIDTH,HEIGHT; a width or height of 0 "
-                                          "runs to the frame's edge (unset = the whole frame)",
-                                          NULL, FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(settings.find_cloth),
-                      g_param_spec_boolean("find-cloth", "Find cloth",
-                                           "Leave out the background beside the cloth; if false, "
-                                           "the whole region is taken for cloth",
-                                           defaults.find_cloth, FAB_PARAM_LIVE));
+    FAB_PROPERTY(model.path, string, "model",
+                 "Path of a trained network (unset = the built-in one); a recipe brings its own",
+                 NULL, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.block_size, int, "block-size",
+                 "Side of a block in pixels, a power of two; a recipe brings its own",
+                 FAB_MIN_BLOCK_SIZE, FAB_MAX_BLOCK_SIZE, defaults.block_size, FAB_PARAM_LIVE);
+    FAB_PROPERTY(region, string, "region",
+                 "Inspect only X,Y,WIDTH,HEIGHT; a width or height of 0 runs to the frame's edge "
+                 "(unset = the whole frame)",
+                 NULL, FAB_PARAM_LIVE);
+    FAB_PROPERTY(
+        settings.find_cloth, boolean, "find-cloth",
+        "Leave out the background beside the cloth; if false, the whole region is taken for cloth",
+        defaults.find_cloth, FAB_PARAM_LIVE);
     fab_install_field(klass, FIELD(settings.threads), fab_param_spec_threads());
 }
 

@@ -157,11 +157,10 @@ static gboolean stop(GstBaseTransform *base)
     return PARENT->stop(base);
 }
 
-static void install_count(gpointer klass, guint field, const char *name, const char *nick,
-                          const char *blurb)
+static void install_count(gpointer klass, guint field, const char *name, const char *blurb)
 {
     fab_install_field(klass, field,
-                      g_param_spec_uint64(name, nick, blurb, 0, G_MAXUINT64, 0, FAB_PARAM_READ));
+                      g_param_spec_uint64(name, name, blurb, 0, G_MAXUINT64, 0, FAB_PARAM_READ));
 }
 
 static void install_properties(GstOptThresholdClass *klass)
@@ -173,37 +172,26 @@ static void install_properties(GstOptThresholdClass *klass)
     };
     const FabSegmenterSettings defaults = FAB_SEGMENTER_DEFAULTS;
 
-    fab_install_field(
-        klass, FIELD(settings.sensitivity),
-        g_param_spec_double(
-            "sensitivity", "Sensitivity",
-            "Multiplies every score: over 1 finds fainter defects, under 1 raises fewer alarms",
-            0.01, 100, defaults.sensitivity, FAB_PARAM_LIVE));
-    fab_install_field(
-        klass, FIELD(settings.min_size),
-        g_param_spec_int(
-            "min-size", "Smallest size",
-            "Leave out defects that are both narrower and shorter than this many pixels", 0,
-            FAB_MAX_SIDE, defaults.min_size, FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(settings.threshold),
-                      g_param_spec_enum("threshold", "Threshold",
-                                        "What decides whether a frame has defects",
-                                        g_enum_register_static("FabThreshold", thresholds),
-                                        defaults.threshold, FAB_PARAM_LIVE));
-    fab_install_field(
-        klass, FIELD(post_messages),
-        g_param_spec_boolean("post-messages", "Post messages",
-                             "Post a message for each frame that has defects or was not inspected",
-                             TRUE, FAB_PARAM_LIVE));
-    fab_install_field(klass, FIELD(post_clean),
-                      g_param_spec_boolean("post-clean", "Post clean frames",
-                                           "With post-messages, post one for each clean frame too",
-                                           FALSE, FAB_PARAM_LIVE));
-    install_count(klass, FIELD(tally.inspected), "frames-inspected", "Frames inspected",
+    FAB_PROPERTY(
+        settings.sensitivity, double, "sensitivity",
+        "Multiplies every score: over 1 finds fainter defects, under 1 raises fewer alarms", 0.01,
+        100, defaults.sensitivity, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.min_size, int, "min-size",
+                 "Leave out defects that are both narrower and shorter than this many pixels", 0,
+                 FAB_MAX_SIDE, defaults.min_size, FAB_PARAM_LIVE);
+    FAB_PROPERTY(settings.threshold, enum, "threshold", "What decides whether a frame has defects",
+                 g_enum_register_static("FabThreshold", thresholds), defaults.threshold,
+                 FAB_PARAM_LIVE);
+    FAB_PROPERTY(post_messages, boolean, "post-messages",
+                 "Post a message for each frame that has defects or was not inspected", TRUE,
+                 FAB_PARAM_LIVE);
+    FAB_PROPERTY(post_clean, boolean, "post-clean",
+                 "With post-messages, post one for each clean frame too", FALSE, FAB_PARAM_LIVE);
+    install_count(klass, FIELD(tally.inspected), "frames-inspected",
                   "Frames judged since the start");
-    install_count(klass, FIELD(tally.with_defects), "frames-with-defects", "Frames with defects",
+    install_count(klass, FIELD(tally.with_defects), "frames-with-defects",
                   "Frames in which a defect was found");
-    install_count(klass, FIELD(tally.not_inspected), "frames-not-inspected", "Frames not inspected",
+    install_count(klass, FIELD(tally.not_inspected), "frames-not-inspected",
                   "Frames that could not be judged, or were lost on the way here");
 }
 

@@ -252,18 +252,13 @@ static void fab_test_src_class_init(GstFabricTestSrcClass *klass)
         g_param_spec_boolean("is-live", "Live",
                              "Give frames at the pace of their timestamps, as a camera does", FALSE,
                              FAB_PARAM_READY));
-    fab_install_field(
-        klass, FIELD(flaws),
-        g_param_spec_string("flaws", "Flaws",
-                            "Flaws to plant, as KIND:X,Y,WIDTH,HEIGHT;... in the roll's pixels; a "
-                            "kind is spot, stain, hole, warp or weft",
-                            NULL, FAB_PARAM_READY));
-    fab_install_field(
-        klass, FIELD(truth_path),
-        g_param_spec_string(
-            "truth", "Truth",
-            "File to which each frame's place and each flaw are appended, as JSON lines", NULL,
-            FAB_PARAM_READY));
+    FAB_PROPERTY(flaws, string, "flaws",
+                 "Flaws to plant, as KIND:X,Y,WIDTH,HEIGHT;... in the roll's pixels; a kind is "
+                 "spot, stain, hole, warp or weft",
+                 NULL, FAB_PARAM_READY);
+    FAB_PROPERTY(truth_path, string, "truth",
+                 "File to which each frame's place and each flaw are appended, as JSON lines", NULL,
+                 FAB_PARAM_READY);
     fab_scenario_install(klass, FIELD(settings));
 }
 

@@ -22,11 +22,6 @@ static inline gsize fab_map_area(const FabMap *map)
     return (gsize)map->width * map->height;
 }
 
-static inline FabMap fab_map_in(FabScratch *scratch, int width, int height)
-{
-    return (FabMap){width, height, fab_scratch_floats(scratch, (gsize)width * height)};
-}
-
 /* By a 3 x 3 binomial filter, into another map of the same size. */
 void fab_map_smooth(const FabMap *map, const FabMap *out, FabWorkers *workers);
 

@@ -54,6 +54,10 @@ void fab_start_gstreamer(void)
     if (!gst_is_initialized()) {
         gst_init(NULL, NULL);
         GST_PLUGIN_STATIC_REGISTER(fabricinspect);
+        /* With no display, autovideosink would get as far as this one, which crashes. */
+        g_autoptr(GstElementFactory) sink = gst_element_factory_find("dfbvideosink");
+        if (sink)
+            gst_plugin_feature_set_rank(GST_PLUGIN_FEATURE(sink), GST_RANK_NONE);
     }
 }
 
