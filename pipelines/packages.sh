@@ -5,7 +5,8 @@
 build_packages=(
     build-essential meson pkg-config check
     libglib2.0-dev libjson-glib-dev libopenblas-dev liblapacke-dev libvips-dev
-    libjansson-dev libturbojpeg0-dev
+    libjansson-dev libturbojpeg0-dev libtiff-dev
+    libsoup-3.0-dev libsqlite3-dev libmodbus-dev libmosquitto-dev
     libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
     gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
 )

@@ -47,7 +47,7 @@ done
 [[ $view || ! -e $file ]] || fail "$file exists: choose another name with -o"
 
 # JPEG frames in unbuffered Matroska are readable up to the last one, even after kill -9.
-output=('video/x-raw,format=I420' ! jpegenc quality=90 ! matroskamux
+output=('video/x-raw,format=GRAY8' ! jpegenc quality=90 ! matroskamux
     ! filesink async=false buffer-mode=unbuffered "$(property location "$file")")
 [[ ! $view ]] || output=(autovideosink)
 

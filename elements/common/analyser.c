@@ -11,7 +11,6 @@ typedef struct {
     GstVideoInfo info;
     FabGapFinder gaps;
     guint64 frames;
-    gint64 missed;
     int untold;           /* atomic: the settings have changed since the log was told of them */
     double usual_time;    /* nanoseconds a frame */
     GstClockTime latency; /* under the object's lock */
@@ -41,6 +40,11 @@ gboolean fab_frame_is_unmoved(const FabFrame *frame)
     return fab_video_frame_get_placement(frame->video, &placement) &&
            fab_placement_is_identity(&placement) && meta->width == frame->image.width &&
            meta->height == frame->image.height;
+}
+
+gboolean fab_analyser_is_behind(FabAnalyser *self)
+{
+    return private_of(self)->gaps.waited > 0;
 }
 
 static GstClockTime stream_time_of(FabAnalyser *self, GstBuffer *buffer)
@@ -78,15 +82,10 @@ static void note_time(FabAnalyser *self, GstClockTime taken)
 static gboolean note_gap(FabAnalyser *self, GstBuffer *buffer, gint64 frames, const char *reason,
                          GError **error)
 {
-    FabAnalyserPrivate *priv = private_of(self);
     const FabAnalyserClass *klass = FAB_ANALYSER_GET_CLASS(self);
     FabGap gap = {frames, reason, buffer, stream_time_of(self, buffer)};
 
     FAB_DEBUG(self, "%" G_GINT64_FORMAT " frames missed: %s", frames, reason);
-    if (frames == FAB_FRAMES_UNKNOWN || priv->missed == FAB_FRAMES_UNKNOWN)
-        priv->missed = FAB_FRAMES_UNKNOWN;
-    else
-        priv->missed += frames;
     return !klass->gap || klass->gap(self, &gap, error);
 }
 
@@ -115,11 +114,13 @@ static void log_step(const char *text, double milliseconds, gpointer self)
 static gboolean analyse(FabAnalyser *self, GstBuffer *buffer, GError **error)
 {
     FabAnalyserPrivate *priv = private_of(self);
-    gint64 dropped = fab_gap_finder_next(&priv->gaps, buffer, &priv->info);
+    int late = 0;
+    gint64 dropped = fab_gap_finder_next(&priv->gaps, buffer, &priv->info, &late);
     GstVideoFrame video;
 
     tell_settings(self);
-    if (dropped != 0 && !note_gap(self, buffer, dropped, "dropped", error))
+    if (dropped != 0 && !note_gap(self, buffer, dropped,
+                                  dropped == FAB_FRAMES_SUSPECTED ? "suspected" : "dropped", error))
         return FALSE;
     if (GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_CORRUPTED))
         return note_gap(self, buffer, 1, "corrupted", error);
@@ -131,10 +132,9 @@ static gboolean analyse(FabAnalyser *self, GstBuffer *buffer, GError **error)
         .video = &video,
         .image = fab_image_from_video_frame(&video),
         .number = priv->frames++,
-        .missed = priv->missed,
+        .late = late,
         .stream_time = stream_time_of(self, buffer),
     };
-    priv->missed = 0;
     if (gst_debug_category_get_threshold(FAB_CATEGORY(self)) >= GST_LEVEL_DEBUG)
         fab_explain_to(log_step, self);
     gboolean done = FAB_ANALYSER_GET_CLASS(self)->process(self, &frame, error);
@@ -214,7 +214,6 @@ static void forget_past(FabAnalyser *self)
     const FabAnalyserClass *klass = FAB_ANALYSER_GET_CLASS(self);
 
     private_of(self)->gaps = (FabGapFinder){0};
-    private_of(self)->missed = 0;
     g_atomic_int_set(&private_of(self)->untold, TRUE); /* a flush may have lost the event */
     if (klass->reset)
         klass->reset(self);

@@ -18,14 +18,14 @@ typedef struct {
     const GstVideoFrame *video;
     FabImage image;
     guint64 number; /* counts the frames that process() was given, from 0 */
-    gint64 missed;  /* frames lost since the last one, or FAB_FRAMES_UNKNOWN */
+    int late;       /* periods that its timestamp skipped, with no other sign of a loss */
     GstClockTime stream_time;
 } FabFrame;
 
 /* Frames that nobody inspected. */
 typedef struct {
-    gint64 frames;      /* or FAB_FRAMES_UNKNOWN */
-    const char *reason; /* "dropped", "corrupted" or "short-buffer" */
+    gint64 frames;      /* or FAB_FRAMES_UNKNOWN, or FAB_FRAMES_SUSPECTED */
+    const char *reason; /* "dropped", "suspected", "corrupted" or "short-buffer" */
     GstBuffer *buffer;  /* the one that showed it */
     GstClockTime stream_time;
 } FabGap;
@@ -53,6 +53,9 @@ const FabFindings *fab_frame_require_findings(const FabFrame *frame, GError **er
 /* Whether the frame, which has a FabMeta, is still as mcnnfeatures saw it: not scaled, cropped or
  * flipped. */
 gboolean fab_frame_is_unmoved(const FabFrame *frame);
+
+/* Whether a frame was late, and those since have not yet shown why. */
+gboolean fab_analyser_is_behind(FabAnalyser *self);
 
 /* fab_element_post() in the element's own segment. */
 void fab_analyser_post(FabAnalyser *self, GstBuffer *buffer, GstStructure *fields);

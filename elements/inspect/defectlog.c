@@ -67,6 +67,8 @@ static gboolean log_gap(FabAnalyser *base, const FabGap *gap, GError **error)
     if (!self->log)
         return TRUE;
     FabFrameLog *file = fab_roll_log_use(self->log, error);
+    if (file && gap->frames == FAB_FRAMES_SUSPECTED)
+        return fab_frame_log_write_suspicion(file, (gint64)gap->stream_time, error);
     return file &&
            fab_frame_log_write_gap(file, gap->frames, gap->reason, (gint64)gap->stream_time, error);
 }

@@ -172,8 +172,18 @@ static GstCaps *fixate_caps(GstBaseTransform *base, GstPadDirection direction, G
 {
     g_autoptr(GstCaps) offered = others;
     g_autoptr(GstCaps) wanted = transform_caps(base, direction, caps, NULL);
+    GstCaps *chosen =
+        gst_caps_fixate(gst_caps_intersect_full(wanted, offered, GST_CAPS_INTERSECT_FIRST));
+    GstVideoInfo in, out;
 
-    return gst_caps_fixate(gst_caps_intersect_full(wanted, offered, GST_CAPS_INTERSECT_FIRST));
+    /* Grey keeps all its levels. jpegenc would take 16 to 235 for greys, and look washed out. */
+    if (direction == GST_PAD_SINK && gst_caps_is_fixed(chosen) &&
+        gst_video_info_from_caps(&in, caps) && gst_video_info_from_caps(&out, chosen) &&
+        GST_VIDEO_INFO_IS_GRAY(&in) && GST_VIDEO_INFO_IS_YUV(&out) &&
+        !gst_structure_has_field(gst_caps_get_structure(chosen, 0), "colorimetry"))
+        gst_caps_set_simple(chosen = gst_caps_make_writable(chosen), "colorimetry", G_TYPE_STRING,
+                            FAB_JPEG_COLORIMETRY, NULL);
+    return chosen;
 }
 
 static void choose_mode(GstBaseTransform *base, GstBuffer *unused)

@@ -59,8 +59,13 @@ static gboolean update_learning(GstLrdSaliency *self, GError **error)
 
 static gboolean learn(GstLrdSaliency *self, FabFeatures *features, guint wanted, GError **error)
 {
-    if (!update_learning(self, error))
-        return FALSE;
+    g_autoptr(GError) refusal = NULL;
+
+    /* A wrong name, given while the line runs, must not stop the inspection. */
+    if (!update_learning(self, &refusal)) {
+        GST_ELEMENT_WARNING(self, RESOURCE, OPEN_WRITE, ("%s", refusal->message), (NULL));
+        g_object_set(self, "learn", NULL, NULL);
+    }
     if (!self->learning)
         return TRUE;
     if (!fab_learning_add(self->learning, features, error))
@@ -136,9 +141,14 @@ static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, 
 static gboolean start(GstBaseTransform *base)
 {
     GstLrdSaliency *self = FAB_LRD_SALIENCY(base);
+    g_autoptr(GError) error = NULL;
 
-    if (!fab_file_property_start(&self->recipe))
+    if (!update_learning(self, &error))
+        fab_element_post_error(self, error);
+    if (error || !fab_file_property_start(&self->recipe)) {
+        g_clear_pointer(&self->learning, fab_learning_free);
         return FALSE;
+    }
     self->decomposer = fab_decomposer_new();
     return PARENT->start(base);
 }

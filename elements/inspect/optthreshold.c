@@ -110,18 +110,21 @@ static gboolean process(FabAnalyser *base, const FabFrame *frame, GError **error
 static gboolean count_gap(FabAnalyser *base, const FabGap *gap, GError **error)
 {
     GstOptThreshold *self = FAB_OPT_THRESHOLD(base);
+    const gboolean lost = gap->frames != FAB_FRAMES_SUSPECTED;
 
     GST_OBJECT_LOCK(self);
-    fab_tally_add_gap(&self->tally, gap->frames);
+    fab_tally_add_gap(&self->tally, lost ? gap->frames : 0);
     gboolean post = self->post_messages;
     GST_OBJECT_UNLOCK(self);
 
-    warn_of_loss(self, gap->reason);
+    if (lost)
+        warn_of_loss(self, gap->reason);
     if (post)
         fab_analyser_post(base, gap->buffer,
-                          gst_structure_new("fabricinspect-missed", "frames", G_TYPE_INT64,
-                                            gap->frames, "reason", G_TYPE_STRING, gap->reason,
-                                            NULL));
+                          !lost ? gst_structure_new_empty("fabricinspect-suspected")
+                                : gst_structure_new("fabricinspect-missed", "frames", G_TYPE_INT64,
+                                                    gap->frames, "reason", G_TYPE_STRING,
+                                                    gap->reason, NULL));
     return TRUE;
 }
 

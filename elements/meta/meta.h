@@ -42,6 +42,8 @@ FAB_API FabMeta *fab_buffer_add_meta(GstBuffer *buffer, int width, int height);
     "RGBA64_LE, RGBA64_BE, ARGB64, Y444_16LE, I420_10LE, I422_10LE, Y444_10LE, P010_10LE"
 #define FAB_FORMATS "{ " FAB_GREY_FORMATS ", " FAB_COLOUR_FORMATS ", " FAB_DEEP_COLOUR_FORMATS " }"
 
+#define FAB_JPEG_COLORIMETRY "1:4:0:0" /* BT.601, at the full range */
+
 /* A view of a mapped frame in one of FAB_FORMATS. */
 FAB_API FabImage fab_image_from_video_frame(const GstVideoFrame *frame);
 

@@ -186,9 +186,39 @@ static void add_region(GstBuffer *buffer, FabFindings *findings, const FabDefect
     region->id = add_detection(buffer, findings, defect);
 }
 
+/* Analytics meta cannot lose one of its entries, so it goes only if all its detections are ours. */
+static gboolean is_earlier_result(GstMeta *meta)
+{
+    const GQuark label = g_quark_from_static_string(LABEL);
+
+#ifdef FAB_HAVE_ANALYTICS
+    if (meta->info->api == GST_ANALYTICS_RELATION_META_API_TYPE) {
+        GstAnalyticsODMtd detection;
+        gpointer state = NULL;
+        int ours = 0;
+        while (gst_analytics_relation_meta_iterate((GstAnalyticsRelationMeta *)meta, &state,
+                                                   gst_analytics_od_mtd_get_mtd_type(), &detection))
+            ours =
+                ours >= 0 && gst_analytics_od_mtd_get_obj_type(&detection) == label ? ours + 1 : -1;
+        return ours > 0;
+    }
+#endif
+    return meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE &&
+           ((GstVideoRegionOfInterestMeta *)meta)->roi_type == label;
+}
+
+static gboolean drop_earlier_result(GstBuffer *buffer, GstMeta **meta, gpointer unused)
+{
+    if (is_earlier_result(*meta))
+        *meta = NULL;
+    return TRUE;
+}
+
 void fab_buffer_publish_findings(GstBuffer *buffer, FabFindings *findings, guint64 frame)
 {
     fab_custom_meta_register();
+    if (gst_buffer_get_custom_meta(buffer, FAB_CUSTOM_META))
+        gst_buffer_foreach_meta(buffer, drop_earlier_result, NULL);
     fab_findings_fill_structure(findings, frame, replace_custom_meta(buffer));
     for (int i = 0; i < findings->defect_count; i++)
         add_region(buffer, findings, &findings->defects[i]);

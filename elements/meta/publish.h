@@ -12,7 +12,7 @@ FAB_API void fab_findings_fill_structure(const FabFindings *findings, guint64 fr
                                          GstStructure *structure);
 
 /* Adds the custom meta, and for each defect a region of interest and, where GStreamer has them, an
- * analytics detection and mask. */
+ * analytics detection and mask. These replace any that were published before. */
 FAB_API void fab_buffer_publish_findings(GstBuffer *buffer, FabFindings *findings, guint64 frame);
 
 /* Publishing does this too. Before it, looking up the custom meta by name is an error. */

@@ -21,7 +21,7 @@ struct _GstDefectTracker {
     gboolean flushed;
     gint64 missed;    /* since the last frame */
     GstBuffer *stamp; /* has that frame's times, and no memory */
-    GstCaps *encoder_caps;
+    GstCaps *encoder_caps, *unix_caps;
 };
 
 G_DEFINE_FINAL_TYPE(GstDefectTracker, fab_defect_tracker, FAB_TYPE_ANALYSER)
@@ -102,6 +102,10 @@ static void begin_roll(GstDefectTracker *self, char *name)
 static double capture_time(GstDefectTracker *self, GstBuffer *buffer)
 {
     const GstSegment *segment = &GST_BASE_TRANSFORM(self)->segment;
+    const GstReferenceTimestampMeta *stamp =
+        gst_buffer_get_reference_timestamp_meta(buffer, self->unix_caps);
+    if (stamp)
+        return (double)stamp->timestamp / GST_SECOND;
     if (!self->live || segment->format != GST_FORMAT_TIME)
         return NAN;
     GstClockTime then =
@@ -150,9 +154,12 @@ static gboolean process(FabAnalyser *analyser, const FabFrame *frame, GError **e
     else if (self->flushed)
         end_part(self);
 
-    FabTrackerFrame sight = {&frame->image, findings, self->missed,
+    FabTrackerFrame sight = {&frame->image,
+                             findings,
+                             self->missed,
                              encoder_position(self, frame->buffer, now.encoder),
-                             capture_time(self, frame->buffer)};
+                             capture_time(self, frame->buffer),
+                             frame->late};
     self->missed = 0;
     self->flushed = FALSE;
     fab_tracker_add(self->tracker, &sight, &now.settings);
@@ -163,7 +170,10 @@ static gboolean process(FabAnalyser *analyser, const FabFrame *frame, GError **e
 static gboolean note_gap(FabAnalyser *analyser, const FabGap *gap, GError **error)
 {
     gint64 *missed = &FAB_DEFECT_TRACKER(analyser)->missed;
-    *missed = *missed < 0 || gap->frames < 0 ? FAB_FRAMES_UNKNOWN : *missed + gap->frames;
+    if (*missed == 0 || *missed == FAB_FRAMES_SUSPECTED)
+        *missed = gap->frames;
+    else if (gap->frames != FAB_FRAMES_SUSPECTED)
+        *missed = *missed < 0 || gap->frames < 0 ? FAB_FRAMES_UNKNOWN : *missed + gap->frames;
     return TRUE;
 }
 
@@ -175,8 +185,11 @@ static void reset(FabAnalyser *analyser)
 
 static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
 {
-    if (GST_EVENT_TYPE(event) == GST_EVENT_EOS)
+    if (GST_EVENT_TYPE(event) == GST_EVENT_EOS) {
+        if (fab_analyser_is_behind(FAB_ANALYSER(base)))
+            note_gap(FAB_ANALYSER(base), &(FabGap){FAB_FRAMES_SUSPECTED}, NULL);
         end_part(FAB_DEFECT_TRACKER(base));
+    }
     return GST_BASE_TRANSFORM_CLASS(fab_defect_tracker_parent_class)->sink_event(base, event);
 }
 
@@ -206,6 +219,7 @@ static void finalize(GObject *object)
     g_free(self->properties.roll);
     gst_buffer_unref(self->stamp);
     gst_caps_unref(self->encoder_caps);
+    gst_caps_unref(self->unix_caps);
     G_OBJECT_CLASS(fab_defect_tracker_parent_class)->finalize(object);
 }
 
@@ -232,5 +246,6 @@ static void fab_defect_tracker_init(GstDefectTracker *self)
 {
     self->properties = (FabTrackerProperties){FAB_TRACKER_DEFAULTS, FAB_NO_ENCODER};
     self->stamp = gst_buffer_new();
+    self->unix_caps = gst_caps_new_empty_simple("timestamp/x-unix");
     self->encoder_caps = gst_caps_new_empty_simple("position/x-encoder");
 }

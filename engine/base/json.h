@@ -36,6 +36,23 @@ static inline void fab_json_set_flag(json_t *object, const char *key, gboolean f
     json_object_set_new_nocheck(object, key, json_boolean(flag));
 }
 
+/* A member that is missing, or of another type, gives NULL, 0 and NAN. */
+static inline const char *fab_json_string(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static inline gint64 fab_json_integer(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static inline double fab_json_number(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
 static inline int fab_json_take_piece(const char *piece, size_t size, void *text)
 {
     g_string_append_len(text, piece, (gssize)size);
@@ -45,4 +62,11 @@ static inline int fab_json_take_piece(const char *piece, size_t size, void *text
 static inline void fab_json_append(GString *text, const json_t *value, size_t flags)
 {
     json_dump_callback(value, fab_json_take_piece, text, FAB_JSON_FLAGS | JSON_ENCODE_ANY | flags);
+}
+
+static inline char *fab_json_text(const json_t *value)
+{
+    GString *text = g_string_new(NULL);
+    fab_json_append(text, value, 0);
+    return g_string_free(text, FALSE);
 }

@@ -4,6 +4,8 @@
 #define _GNU_SOURCE /* affinity */
 #include "workers.h"
 
+#include "cores.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -21,7 +23,7 @@ typedef struct {
 } Worker;
 
 struct FabWorkers {
-    int count;
+    int count, wanted; /* it does with fewer, if no more can be had */
     Worker *members;
     atomic_int next_worker;
     atomic_bool quitting;
@@ -108,6 +110,8 @@ static void *work(void *data)
 {
     FabWorkers *workers = data;
     int worker = ++workers->next_worker;
+
+    announce(workers); /* which waits for the lock, and so until the team's size is known */
     while (!workers->quitting) {
         wait_until(workers, has_work);
         take_tasks(workers, worker);
@@ -119,15 +123,18 @@ static FabWorkers *start_team(int count)
 {
     FabWorkers *workers = g_new0(FabWorkers, 1);
 
-    workers->count = count;
+    workers->count = 1;
+    workers->wanted = count;
     workers->members = g_aligned_alloc0(count, sizeof(Worker), _Alignof(Worker));
     workers->caller = pthread_self();
     workers->callers_core = -1;
     pthread_mutex_init(&workers->lock, NULL);
     pthread_cond_init(&workers->changed, NULL);
-    for (int i = 1; i < count; i++)
-        if (pthread_create(&workers->members[i].thread, NULL, work, workers) != 0)
-            g_error("cannot start %d threads", count);
+    pthread_mutex_lock(&workers->lock);
+    while (workers->count < count &&
+           pthread_create(&workers->members[workers->count].thread, NULL, work, workers) == 0)
+        workers->count++;
+    pthread_mutex_unlock(&workers->lock);
     return workers;
 }
 
@@ -145,18 +152,12 @@ static void end_team(FabWorkers *workers)
 
 static gboolean suits(const FabWorkers *workers, int count)
 {
-    return workers && workers->count == count && pthread_equal(workers->caller, pthread_self());
+    return workers && workers->wanted == count && pthread_equal(workers->caller, pthread_self());
 }
 
-/* Debian 12's GLib counts the cores that taskset or a container forbids too. */
 int fab_threads_resolve(int threads)
 {
-    cpu_set_t cores;
-
-    if (threads > 0)
-        return threads;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
-                                                           : (int)g_get_num_processors();
+    return threads > 0 ? threads : fab_count_cores();
 }
 
 FabWorkers *fab_workers_get(int threads)

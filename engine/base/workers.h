@@ -10,7 +10,7 @@ typedef struct FabWorkers FabWorkers;
  */
 typedef void (*FabTask)(gpointer data, int task, int worker);
 
-/* 0 threads means one for each core that the caller may run on. */
+/* 0 threads means one for each core that the caller may use. */
 FAB_API int fab_threads_resolve(int threads);
 
 /* The calling thread's team, of which it is one. Only that thread may run loops on the team, and

@@ -48,6 +48,7 @@ typedef struct {
     float level_slack;    /* by which the level's logarithm varies on sound cloth */
     float span_slacks[2]; /* and the share by which its width does, by x and by y */
     int article;          /* with no recipe, how often the stream has started anew on other cloth */
+    float flicker;        /* the period in rows of the lamp's bands that were divided out, or 0 */
 } FabCondition;
 
 G_END_DECLS

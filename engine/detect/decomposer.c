@@ -2,6 +2,7 @@
 #include "engine/base/explain.h"
 #include "engine/base/numbers.h"
 #include "expected/history.h"
+#include "frame/camera.h"
 #include "saliency/confirm.h"
 #include "saliency/doubts.h"
 #include "saliency/score.h"
@@ -139,6 +140,7 @@ static void vouch(const FabDecomposer *decomposer, const FabFeatures *features,
     const gboolean quiet = saliency->peak <= 1;
 
     condition->gauge = features->gauge;
+    condition->flicker = features->flicker;
     condition->level_slack = fab_reference_level_slack(reference ? reference : &(FabReference){0});
     condition->article = decomposer->article;
     if (recipe && fab_recipe_knows_view(recipe, features->capture->region)) {
@@ -171,6 +173,8 @@ static void give_notices(FabDecomposer *decomposer, const FabFeatures *features,
         notices |= FAB_NOTICE_ARTICLE;
     if (decomposer->recipe && decomposer->recipe->specks->len > 0 && !fab_knows_dust(features))
         notices |= FAB_NOTICE_SIZE;
+    if (standing & FAB_NOTICE_BAYER || fab_capture_is_bayer(features->capture, saliency->cloth))
+        notices |= FAB_NOTICE_BAYER;
     notices |= fab_notice_if(FAB_NOTICE_SHADING, fab_shading_drift(&decomposer->shading), standing);
     saliency->notices = notices & ~standing;
     decomposer->standing = notices;

@@ -126,6 +126,7 @@ FabFeatures *fab_extractor_rerun(FabExtractor *extractor, FabCapture *capture,
         fab_grounds_sort(expectation, features->grounds, &extractor->work, workers);
         features->unexplained = fab_expectation_unexplained(expectation, TRUE);
     }
+    features->flicker = extractor->flicker;
     features->shade = expectation->whole;
     features->gauge = fab_gauge_of(expectation);
     fab_shading_sample(&features->shading, expectation);

@@ -54,6 +54,12 @@ FabLearner *fab_learner_new_from(FabRecipe *recipe, GError **error)
     return learner;
 }
 
+void fab_learner_trust(FabLearner *learner)
+{
+    g_return_if_fail(learner->extends);
+    learner->batch.trusted = TRUE;
+}
+
 void fab_learner_free(FabLearner *learner)
 {
     if (!learner)

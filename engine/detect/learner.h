@@ -19,6 +19,11 @@ FAB_API void fab_learner_free(FabLearner *learner);
  * Fails with FAB_ERROR_VERSION for one of format 1, which kept no evidence to add to. */
 FAB_API FabLearner *fab_learner_new_from(FabRecipe *recipe, GError **error);
 
+/* For a learner that adds to a recipe: a person has seen its frames, and says that their marks are
+ * sound cloth. None is left out, and the thresholds rise over them. Finishing fails with
+ * FAB_ERROR_INPUT if one would have to be more than doubled. */
+FAB_API void fab_learner_trust(FabLearner *learner);
+
 /* Fails with FAB_ERROR_INPUT for a frame that could not be judged or is burnt out, and with
  * FAB_ERROR_MISMATCH for another model or block size than the first frame's. Either way, learning
  * can go on. */

@@ -1,5 +1,5 @@
 engine_sources += files('decomposer.c', 'extractor.c', 'inspector.c', 'learner.c', 'map.c', 'recipe.c', 'regions.c',
-  'segmenter.c', 'steps.c', 'verdict.c',
+  'segmenter.c', 'setup.c', 'steps.c', 'verdict.c',
   'frame/camera.c', 'frame/capture.c', 'frame/cells.c', 'frame/edges.c', 'frame/exposure.c', 'frame/light.c',
   'frame/shade.c', 'frame/web.c',
   'expected/difference.c', 'expected/expectation.c', 'expected/gauge.c',

@@ -22,6 +22,8 @@ static const Words notices[] = {
     {"coverage", "much of the frame is blank or is not cloth, and that part was not inspected"},
     {"shading",
      "part of the frame has slowly changed shade: check the lamps, and the dye across the cloth"},
+    {"bayer", "this looks like raw Bayer data labelled as grey: ask the camera for video/x-bayer "
+              "or for colour"},
 };
 
 static const Words *words(const Words *list, gsize count, int index)

@@ -20,6 +20,7 @@ typedef enum {
     FAB_NOTICE_SIZE = 1 << 2,     /* the recipe's dust and streaks are for another frame size */
     FAB_NOTICE_COVERAGE = 1 << 3, /* much of the frame is not cloth, and was not inspected */
     FAB_NOTICE_SHADING = 1 << 4,  /* part of the frame has slowly become lighter or darker */
+    FAB_NOTICE_BAYER = 1 << 5,    /* a colour sensor's raw mosaic is labelled as grey */
 } FabNotice;
 
 /* A short fixed name, such as "no-cloth", and a sentence for people. */

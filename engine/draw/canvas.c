@@ -110,8 +110,11 @@ void fab_canvas_show(const FabCanvas *canvas, const FabImage *image, int bits)
 
 static int level_of(const FabCanvas *canvas, int c, FabInk ink)
 {
-    const float luma = 0.2126F * ink.red + 0.7152F * ink.green + 0.0722F * ink.blue; /* BT.709 */
-    const float yuv[] = {luma, (ink.blue - luma) / 1.8556F, (ink.red - luma) / 1.5748F};
+    const float red = canvas->image.bt709 ? 0.2126F : 0.299F,
+                blue = canvas->image.bt709 ? 0.0722F : 0.114F;
+    const float luma = red * ink.red + (1 - red - blue) * ink.green + blue * ink.blue;
+    const float yuv[] = {luma, (ink.blue - luma) / (2 - 2 * blue),
+                         (ink.red - luma) / (2 - 2 * red)};
     const float rgb[] = {ink.red, ink.green, ink.blue};
 
     return canvas->zero[c] +

@@ -1,55 +1,24 @@
 #include "frame-log.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <unistd.h>
 
 #include "engine/base/json.h"
+#include "line-file.h"
 #include "tally.h"
 
 #define SCORE_DECIMALS 5
 #define TIME_DECIMALS 6
 
 struct FabFrameLog {
-    char *path;
-    int fd;
-    gboolean torn; /* the file ends in the middle of a line */
+    FabLineFile file;
     FabTally tally;
 };
 
-static gboolean fail(const char *path, GError **error)
-{
-    int cause = errno;
-    g_autofree char *name = g_filename_display_name(path);
-
-    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause), "cannot write the log %s: %s",
-                name, g_strerror(cause));
-    return FALSE;
-}
-
-static gboolean ends_mid_line(const char *path)
-{
-    int fd = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    char last = '\n';
-
-    if (fd < 0)
-        return FALSE;
-    gboolean torn = lseek(fd, -1, SEEK_END) >= 0 && read(fd, &last, 1) == 1 && last != '\n';
-    close(fd);
-    return torn;
-}
-
 static FabFrameLog *open_log(const char *path, int flags, GError **error)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | flags, 0666);
+    FabFrameLog log = {0};
 
-    if (fd < 0) {
-        fail(path, error);
-        return NULL;
-    }
-    FabFrameLog *log = g_new(FabFrameLog, 1);
-    *log = (FabFrameLog){g_strdup(path), fd, ends_mid_line(path)};
-    return log;
+    return fab_line_file_open(&log.file, path, flags, error) ? g_memdup2(&log, sizeof log) : NULL;
 }
 
 FabFrameLog *fab_frame_log_open(const char *path, GError **error)
@@ -64,40 +33,18 @@ FabFrameLog *fab_frame_log_create(const char *path, GError **error)
 
 void fab_frame_log_free(FabFrameLog *log)
 {
-    close(log->fd);
-    g_free(log->path);
+    fab_line_file_close(&log->file);
     g_free(log);
-}
-
-/* Takes back the part of a line that fitted on a full disk, so that every line stays whole. */
-static void take_back(FabFrameLog *log, size_t written)
-{
-    off_t end = lseek(log->fd, 0, SEEK_CUR);
-
-    if (written > 0 && (end < 0 || ftruncate(log->fd, end - (off_t)written) != 0))
-        log->torn = TRUE;
 }
 
 gboolean fab_frame_log_write_record(FabFrameLog *log, const char *json, GError **error)
 {
-    g_autofree char *line = g_strconcat(log->torn ? "\n" : "", json, "\n", NULL);
-    size_t length = strlen(line);
+    return fab_line_file_write(&log->file, json, error);
+}
 
-    for (size_t i = log->torn ? 1 : 0; i + 1 < length; i++)
-        if (line[i] == '\n')
-            line[i] = ' ';
-
-    for (size_t written = 0; written < length;) {
-        ssize_t count = write(log->fd, line + written, length - written);
-        if (count < 0 && errno != EINTR) {
-            fail(log->path, error);
-            take_back(log, written);
-            return FALSE;
-        }
-        written += (size_t)MAX(count, 0);
-    }
-    log->torn = FALSE;
-    return TRUE;
+gboolean fab_frame_log_drain(FabFrameLog *log, GError **error)
+{
+    return fab_line_file_drain(&log->file, error);
 }
 
 /* Takes `object`. */
@@ -271,6 +218,14 @@ gboolean fab_frame_log_write_gap(FabFrameLog *log, gint64 frames, const char *re
     set_text(object, "reason", reason);
     fab_json_set(object, "frames", frames < 0 ? NAN : (double)frames, 0);
     fab_tally_add_gap(&log->tally, frames);
+    return write_object(log, object, error);
+}
+
+gboolean fab_frame_log_write_suspicion(FabFrameLog *log, gint64 stream_time, GError **error)
+{
+    json_t *object = new_stream_line("suspected");
+
+    set_stream_time(object, stream_time);
     return write_object(log, object, error);
 }
 

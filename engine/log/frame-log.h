@@ -39,8 +39,15 @@ FAB_API gboolean fab_frame_log_write_settings(FabFrameLog *log, const char *json
 FAB_API gboolean fab_frame_log_write_gap(FabFrameLog *log, gint64 frames, const char *reason,
                                          gint64 stream_time, GError **error);
 
+/* Timestamps alone suggest that frames were lost, shortly before this time. */
+FAB_API gboolean fab_frame_log_write_suspicion(FabFrameLog *log, gint64 stream_time,
+                                               GError **error);
+
 /* The totals since the start line. A log without them was cut short. */
 FAB_API gboolean fab_frame_log_write_totals(FabFrameLog *log, GError **error);
+
+/* Lines for a pipe wait in memory while its reader stalls. This fails if they cannot be sent. */
+FAB_API gboolean fab_frame_log_drain(FabFrameLog *log, GError **error);
 
 /* `json` is one object with no "frame" key. */
 FAB_API gboolean fab_frame_log_write_record(FabFrameLog *log, const char *json, GError **error);

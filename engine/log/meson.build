@@ -1,1 +1,1 @@
-engine_sources += files('frame-log.c', 'part.c', 'reader.c', 'roll-log.c', 'tally.c')
+engine_sources += files('frame-log.c', 'line-file.c', 'part.c', 'reader.c', 'roll-log.c', 'tally.c')

@@ -8,11 +8,6 @@
 #define JPEG_START "/9j/"
 #define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
 
-const char *fab_record_text(const json_t *record, const char *key)
-{
-    return json_string_value(json_object_get(record, key));
-}
-
 /* NAN if it is missing or absurd. */
 static double number(const json_t *record, const char *key)
 {
@@ -57,8 +52,8 @@ FabPart *fab_part_new(const json_t *record, FabPartBudget *used)
         .stretch = 1,
         .used = used,
     };
-    part->roll->name = g_strdup(fab_record_text(record, "name"));
-    part->roll->time = g_strdup(fab_record_text(record, "time"));
+    part->roll->name = g_strdup(fab_json_string(record, "name"));
+    part->roll->time = g_strdup(fab_json_string(record, "time"));
     part->roll->offset = offset;
     part->roll->lead = lead;
     return part;
@@ -89,8 +84,8 @@ static void set_picture(FabPart *part, FabRollDefect *defect, const char *pictur
     if (size == 0 || picture[size] != '\0' || *used > FAB_MAX_ROLL_PICTURES)
         return;
     *used += (gint64)size - (defect->picture ? (gint64)strlen(defect->picture) : 0);
-    g_free(defect->picture);
-    defect->picture = g_strdup(picture);
+    g_clear_pointer(&defect->picture, g_ref_string_release);
+    defect->picture = g_ref_string_new(picture);
 }
 
 /* A later line about a defect replaces the earlier ones. An alarm's line describes it too. */
@@ -104,7 +99,7 @@ static gboolean add_defect(FabPart *part, const json_t *record)
 
     GArray *defects = part->roll->defects;
     if (!find_defect(part, id)) {
-        g_array_append_vals(defects, &(FabRollDefect){0}, 1);
+        g_array_append_vals(defects, &(FabRollDefect){.line = part->line}, 1);
         g_hash_table_insert(part->by_id, id_key(id), GUINT_TO_POINTER(defects->len));
         part->used->items++;
     }
@@ -112,10 +107,10 @@ static gboolean add_defect(FabPart *part, const json_t *record)
     defect->patch = patch;
     defect->score = score;
     defect->nature = flag(record, "free") ? FAB_NATURE_FREE_SEAM
-                                          : fab_nature_of_kind(fab_record_text(record, "kind"));
-    set_picture(part, defect, fab_record_text(record, "picture"));
+                                          : fab_nature_of_kind(fab_json_string(record, "kind"));
+    set_picture(part, defect, fab_json_string(record, "picture"));
     for (int i = 0; FAB_ALARM_NAMES[i]; i++)
-        if (g_strcmp0(fab_record_text(record, "alarm"), FAB_ALARM_NAMES[i]) == 0)
+        if (g_strcmp0(fab_json_string(record, "alarm"), FAB_ALARM_NAMES[i]) == 0)
             defect->alarms |= 1U << i;
     return TRUE;
 }
@@ -161,7 +156,8 @@ static gboolean add_narrow(FabPart *part, const json_t *record)
         *last = fab_patch_union(*last, patch);
         return TRUE;
     }
-    g_array_append_vals(defects, &(FabRollDefect){patch, 1, FAB_NATURE_NARROW}, 1);
+    g_array_append_vals(defects, &(FabRollDefect){patch, 1, FAB_NATURE_NARROW, .line = part->line},
+                        1);
     part->narrow = defects->len;
     part->used->items++;
     return TRUE;
@@ -186,16 +182,11 @@ static gboolean add_gauge(FabPart *part, const json_t *record)
 static gboolean add_uninspected(FabPart *part, const json_t *record)
 {
     const FabPatch patch = stretch_in(record);
-    const char *reason = fab_record_text(record, "reason");
+    const char *reason = fab_json_string(record, "reason");
     if (!reason || !is_whole(patch))
         return FALSE;
     add_gap(part, patch, flag(record, "exact"), reason);
     return TRUE;
-}
-
-static double front_of(const FabPart *part)
-{
-    return part->roll->extent.y + part->roll->extent.length;
 }
 
 static gboolean add_travel(FabPart *part, const json_t *record)
@@ -267,8 +258,8 @@ gboolean fab_part_add(FabPart *part, const char *type, const json_t *record)
 
 void fab_part_add_notice(FabPart *part, const json_t *record)
 {
-    FabRollNotice notice = {part->position, g_strdup(fab_record_text(record, "notice")),
-                            g_strdup(fab_record_text(record, "detail"))};
+    FabRollNotice notice = {part->position, g_strdup(fab_json_string(record, "notice")),
+                            g_strdup(fab_json_string(record, "detail"))};
     g_array_append_val(part->roll->notices, notice);
     part->used->items++;
 }
@@ -286,14 +277,15 @@ void fab_part_add_settings(FabPart *part, const json_t *record)
     g_array_append_val(part->roll->settings, settings);
 }
 
-static void mark_cut(FabPart *part)
+static void mark_cut(FabRoll *roll)
 {
-    FabRoll *roll = part->roll;
-    double vouched = front_of(part);
+    const double vouched = roll->extent.y + roll->extent.length;
     FAB_EACH (FabRollDefect, defect, roll->defects)
         roll->extent.length =
             MAX(roll->extent.length, defect->patch.y + defect->patch.length - roll->extent.y);
-    add_gap(part, (FabPatch){.y = vouched, .length = front_of(part) - vouched}, FALSE, "cut-short");
+    fab_roll_add_gap(
+        roll, (FabPatch){.y = vouched, .length = roll->extent.y + roll->extent.length - vouched},
+        FALSE, "cut-short");
 }
 
 static FabPatch stretch_patch(FabPatch patch, gconstpointer stretch)
@@ -301,11 +293,14 @@ static FabPatch stretch_patch(FabPatch patch, gconstpointer stretch)
     return fab_patch_stretch(patch, *(const double *)stretch);
 }
 
-void fab_part_close(FabPart *part)
+FabRoll *fab_part_roll(const FabPart *part, gboolean running)
 {
-    fab_roll_sweep(part->roll);
-    part->roll->finished &= !part->input_cut;
-    if (!part->roll->finished)
-        mark_cut(part);
-    fab_roll_move(part->roll, stretch_patch, &part->stretch);
+    FabRoll *roll = fab_roll_copy(part->roll);
+
+    fab_roll_sweep(roll);
+    roll->finished &= !part->input_cut;
+    if (!roll->finished && !running)
+        mark_cut(roll);
+    fab_roll_move(roll, stretch_patch, &part->stretch);
+    return roll;
 }

@@ -14,6 +14,7 @@ typedef struct {
     double mm_across, mm_along; /* 0 without a scale */
     gboolean camera_lost;       /* after it */
     gboolean input_cut;         /* its input ended too soon */
+    gint64 line;                /* in the log, of the record that is being added */
 
     /*< private >*/
     GHashTable *by_id; /* a defect's place in the roll's array, plus one */
@@ -33,7 +34,5 @@ gboolean fab_part_add(FabPart *part, const char *type, const json_t *record);
 void fab_part_add_notice(FabPart *part, const json_t *record);
 void fab_part_add_settings(FabPart *part, const json_t *record);
 
-/* Call once, after the last record. */
-void fab_part_close(FabPart *part);
-
-const char *fab_record_text(const json_t *record, const char *key); /* or NULL */
+/* A new roll of the records so far. Unless more are to come, a missing end is a gap. */
+FabRoll *fab_part_roll(const FabPart *part, gboolean running);

@@ -7,9 +7,10 @@
 
 #define BOM "\xef\xbb\xbf"
 
-typedef struct {
-    const FabReadSettings *settings;
-    const char *label;
+typedef struct FabRollReader {
+    const FabReadSettings *settings; /* of this call */
+    char *label;
+    off_t taken; /* bytes of the log */
     gint64 line_number;
     gint64 rolls;     /* so far */
     char *name;       /* of the latest */
@@ -77,7 +78,7 @@ static gboolean begin_part(Reader *reader, const json_t *record, GError **error)
 
 static gboolean read_record(Reader *reader, const json_t *record, GError **error)
 {
-    const char *type = fab_record_text(record, "record");
+    const char *type = fab_json_string(record, "record");
     FabPart *part = reader->part;
     if (!type)
         return TRUE;
@@ -85,15 +86,17 @@ static gboolean read_record(Reader *reader, const json_t *record, GError **error
         return begin_part(reader, record, error);
 
     if (json_object_get(record, "n")) {
+        if (part)
+            part->line = reader->line_number;
         if (part ? !fab_part_add(part, type, record) : reader->rolls == 0)
             reader->strays++;
-    } else if (g_strcmp0(fab_record_text(record, "reason"), "camera-lost") == 0) {
+    } else if (g_strcmp0(fab_json_string(record, "reason"), "camera-lost") == 0) {
         reader->lost = TRUE;
         if (part)
             part->camera_lost = TRUE;
     } else if (part && g_str_equal(type, "source-lost")) {
         part->camera_lost = TRUE;
-    } else if (part && g_str_equal(type, "notice") && fab_record_text(record, "detail")) {
+    } else if (part && g_str_equal(type, "notice") && fab_json_string(record, "detail")) {
         fab_part_add_notice(part, record);
     } else if (part && g_str_equal(type, "settings")) {
         fab_part_add_settings(part, record);
@@ -125,7 +128,10 @@ static gboolean read_lines(Reader *reader, FILE *log, GError **error)
     int size = FAB_MAX_LOG_LINE + 2;
     g_autofree char *line = g_malloc(size);
     line[size - 1] = 'x';
-    while (fgets(line, size, log)) {
+    if (reader->taken > 0)
+        fseeko(log, reader->taken, SEEK_SET);
+    while (fgets(line, size, log) && !(reader->settings->running && feof(log))) {
+        reader->taken = ftello(log);
         reader->line_number++;
         if (line[size - 1] == '\0' && line[size - 2] != '\n')
             return fail(reader, FAB_ERROR_LIMIT, "the line is over 1 MiB long", error);
@@ -181,8 +187,9 @@ static FabRoll *join_parts(const Reader *reader)
 
     double longest = -1;
     for (guint i = 0; i < count; i++) {
-        FabRoll *part = parts[i]->roll;
-        fab_part_close(parts[i]);
+        g_autoptr(FabRoll) part =
+            fab_part_roll(parts[i], reader->settings->running && i + 1 == count);
+        roll->finished = part->finished;
         if (pixel_of(parts[i], reader->settings).width > 0)
             pixel = pixel_of(parts[i], reader->settings);
         pixel.y = i ? roll->extent.y + roll->extent.length - part->extent.y * pixel.length : 0;
@@ -204,7 +211,6 @@ static FabRoll *join_parts(const Reader *reader)
     const FabRoll *last = parts[count - 1]->roll;
     roll->name = g_strdup(last->name);
     roll->time = g_strdup(parts[0]->roll->time);
-    roll->finished = last->finished;
     roll->offset = isnan(reader->settings->offset) ? last->offset : reader->settings->offset;
     roll->lead = isnan(reader->settings->lead) ? last->lead : reader->settings->lead;
     return roll;
@@ -216,7 +222,7 @@ static void add_notes(const Reader *reader, FabRoll *roll)
         fab_roll_note(roll, "%s holds %" G_GINT64_FORMAT " rolls%s, and this is the last.",
                       reader->label, reader->matches,
                       reader->settings->roll ? " of this name" : "");
-    if (!roll->finished)
+    if (!roll->finished && !reader->settings->running)
         fab_roll_note(roll,
                       "%s stops before the roll's end. What came later is not in this report.",
                       reader->label);
@@ -231,38 +237,62 @@ static void add_notes(const Reader *reader, FabRoll *roll)
     }
 }
 
-FabRoll *fab_roll_read(FILE *log, const char *label, const FabReadSettings *settings,
-                       GError **error)
+FabRollReader *fab_roll_reader_new(const char *label)
 {
-    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)fab_part_free);
-    Reader reader = {.settings = settings, .label = label, .parts = parts};
-    gboolean read = read_lines(&reader, log, error);
-    g_free(reader.name);
-    if (!read)
+    const Reader reader = {.label = g_strdup(label),
+                           .parts = g_ptr_array_new_with_free_func((GDestroyNotify)fab_part_free)};
+    return g_memdup2(&reader, sizeof reader);
+}
+
+void fab_roll_reader_free(FabRollReader *reader)
+{
+    g_ptr_array_unref(reader->parts);
+    g_free(reader->label);
+    g_free(reader->name);
+    g_free(reader);
+}
+
+FabRoll *fab_roll_reader_read(FabRollReader *reader, FILE *log, const FabReadSettings *settings,
+                              GError **error)
+{
+    const char *label = reader->label;
+
+    reader->settings = settings;
+    if (!read_lines(reader, log, error))
         return NULL;
-    if (reader.rolls == 0) {
+    if (reader->rolls == 0) {
         g_set_error(error, FAB_ERROR, FAB_ERROR_INPUT,
                     "%s holds no roll: that takes the log of a stream, with defecttracker before "
                     "defectlog",
                     label);
         return NULL;
     }
-    if (parts->len == 0) {
+    if (reader->parts->len == 0) {
         g_set_error(error, FAB_ERROR, FAB_ERROR_INPUT,
                     "%s has no roll \"%s\" among its %" G_GINT64_FORMAT, label, settings->roll,
-                    reader.rolls);
+                    reader->rolls);
         return NULL;
     }
 
-    FabRoll *roll = join_parts(&reader);
-    add_notes(&reader, roll);
+    FabRoll *roll = join_parts(reader);
+    add_notes(reader, roll);
     FAB_EACH (FabRollGap, gap, roll->gaps) {
         if (gap->patch.width > 0)
             continue;
         gap->patch.x = roll->extent.x;
         gap->patch.width = roll->extent.width;
     }
+    FAB_EACH (FabRollDefect, defect, roll->defects)
+        defect->camera = settings->camera;
     g_array_append_val(roll->strips, roll->extent);
     fab_roll_move(roll, scale_and_shift, &(FabPatch){roll->offset, 0, 1, 1});
     return roll;
+}
+
+FabRoll *fab_roll_read(FILE *log, const char *label, const FabReadSettings *settings,
+                       GError **error)
+{
+    g_autoptr(FabRollReader) reader = fab_roll_reader_new(label);
+
+    return fab_roll_reader_read(reader, log, settings, error);
 }

@@ -44,12 +44,17 @@ const char *fab_roll_log_path(const FabRollLog *log)
     return log->path;
 }
 
-gboolean fab_roll_log_end(FabRollLog *log, GError **error)
+static gboolean write_totals(FabRollLog *log, GError **error)
 {
     gboolean started = log->started;
 
     log->started = FALSE;
     return !started || fab_frame_log_write_totals(log->file, error);
+}
+
+gboolean fab_roll_log_end(FabRollLog *log, GError **error)
+{
+    return write_totals(log, error) && fab_frame_log_drain(log->file, error);
 }
 
 /* A name comes from an operator or a bar code, and must not lead out of the folder. */
@@ -114,6 +119,6 @@ gboolean fab_roll_log_next(FabRollLog *log, const char *roll, GError **error)
     log->roll = g_strdup(roll);
     if (!log->used)
         return TRUE;
-    return fab_roll_log_end(log, error) &&
+    return write_totals(log, error) &&
            (is_channel(log->first_path) || move_to_new_file(log, error));
 }

@@ -49,12 +49,46 @@ static double missed_area(const FabRoll *roll)
     return area;
 }
 
-static double per_100(gint64 points, double area, double unit)
+double fab_per_100(gint64 points, double area, double unit)
 {
     return area >= 1 ? (double)points * 100 * unit * unit / area : NAN;
 }
 
-FabAssessment fab_roll_assess(FabRoll *roll, double unit, double limit)
+/* A kind that the log gave stays as it was, so that a seam which is free stays free. */
+static FabNature nature_of(const FabRollDefect *defect, FabReview review)
+{
+    return review.kind && !g_str_equal(review.kind, defect->found_kind)
+               ? fab_nature_of_kind(review.kind)
+               : defect->nature;
+}
+
+static int points_of(const FabRollDefect *defect, FabReview review)
+{
+    if (review.rejected)
+        return 0;
+    return review.has_points ? review.points
+                             : fab_points_by_size(defect->patch, nature_of(defect, review));
+}
+
+/* Returns the defect's points. */
+static gint64 score_defect(FabScorecard *card, const FabRollDefect *defect, FabReview review)
+{
+    return fab_scorecard_add(card, defect->patch, nature_of(defect, review),
+                             points_of(defect, review));
+}
+
+FabScorecard *fab_roll_score_worst(const FabRoll *roll, double unit)
+{
+    FabScorecard *card = fab_scorecard_new(unit);
+
+    FAB_EACH (FabRollDefect, defect, roll->defects)
+        score_defect(card, defect, defect->review);
+    FAB_EACH (FabRollGap, gap, roll->gaps)
+        fab_scorecard_add_unseen(card, gap->patch);
+    return card;
+}
+
+static FabAssessment assess(FabRoll *roll, double unit, double limit, gboolean reviewed)
 {
     g_array_sort(roll->defects, by_centre);
     g_array_sort(roll->gaps, fab_patch_order);
@@ -70,9 +104,13 @@ FabAssessment fab_roll_assess(FabRoll *roll, double unit, double limit)
 
     g_autoptr(FabScorecard) card = fab_scorecard_new(unit);
     FAB_EACH (FabRollDefect, defect, roll->defects) {
-        defect->kind = fab_kind_of(defect->patch, defect->nature, roll->scaled);
-        defect->points = roll->scaled ? fab_points_of(defect->patch, defect->nature, unit) : 0;
-        fab_scorecard_add(card, defect->patch, defect->nature);
+        const FabReview review = reviewed ? defect->review : (FabReview){0};
+        defect->found_kind = fab_kind_of(defect->patch, defect->nature, roll->scaled);
+        defect->found_points =
+            roll->scaled ? fab_points_of(defect->patch, defect->nature, unit) : 0;
+        defect->kind = review.kind ? review.kind : defect->found_kind;
+        defect->points = score_defect(card, defect, review) * roll->scaled;
+        result.reviewed += fab_review_changes(&review);
     }
     gint64 points = fab_scorecard_total(card);
     FAB_EACH (FabRollGap, gap, roll->gaps) {
@@ -83,9 +121,9 @@ FabAssessment fab_roll_assess(FabRoll *roll, double unit, double limit)
         return result;
 
     result.points = points;
-    result.per_100_m2 = per_100(points, result.inspected_area, FAB_MM_PER_METRE);
-    result.per_100_yd2 = per_100(points, result.inspected_area, FAB_MM_PER_YARD);
-    double at_worst = per_100(fab_scorecard_total(card), result.area, FAB_MM_PER_YARD);
+    result.per_100_m2 = fab_per_100(points, result.inspected_area, FAB_MM_PER_METRE);
+    result.per_100_yd2 = fab_per_100(points, result.inspected_area, FAB_MM_PER_YARD);
+    double at_worst = fab_per_100(fab_scorecard_total(card), result.area, FAB_MM_PER_YARD);
     if (result.per_100_yd2 > limit)
         result.grade = FAB_GRADE_FAIL;
     else if (result.exact && at_worst <= limit && !isnan(result.per_100_yd2))
@@ -93,4 +131,14 @@ FabAssessment fab_roll_assess(FabRoll *roll, double unit, double limit)
     else
         result.grade = FAB_GRADE_INCOMPLETE;
     return result;
+}
+
+FabAssessment fab_roll_assess(FabRoll *roll, double unit, double limit)
+{
+    return assess(roll, unit, limit, TRUE);
+}
+
+FabAssessment fab_roll_assess_unreviewed(FabRoll *roll, double unit, double limit)
+{
+    return assess(roll, unit, limit, FALSE);
 }

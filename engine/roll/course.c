@@ -192,8 +192,11 @@ static Step area_step(FabCourse *course, const FabTrackerFrame *frame)
 
 static void note_missed(FabCourse *course, gint64 missed)
 {
+    /* Under an area camera, the cloth itself shows whether any of it went by unseen. */
+    if (missed == FAB_FRAMES_SUSPECTED && !course->settings.line_scan)
+        return;
     if (missed != 0)
-        note_shortfall(course, "dropped");
+        note_shortfall(course, missed == FAB_FRAMES_SUSPECTED ? "suspected" : "dropped");
     course->skipped += MAX(missed, 0);
     course->broken |= missed < 0;
 }
@@ -306,6 +309,7 @@ FabCourseResult fab_course_advance(FabCourse *course, const FabTrackerFrame *fra
     FabStretch last_gap = course->gap;
     course->gap = course->revised = (FabStretch){0};
     note_missed(course, frame->missed);
+    course->skipped += course->settings.line_scan ? 0 : frame->late;
     course->fault = findings->verdict != FAB_VERDICT_INSPECTED ? fab_verdict_name(findings->verdict)
                     : is_frozen(course, frame)                 ? "frozen"
                                                                : NULL;

@@ -53,7 +53,7 @@ const char *fab_kind_of(FabPatch patch, FabNature nature, gboolean scaled)
     return MAX(patch.width, patch.length) > largest ? "area" : "spot";
 }
 
-static int points_by_size(FabPatch patch, FabNature nature)
+int fab_points_by_size(FabPatch patch, FabNature nature)
 {
     double size = MAX(patch.width, patch.length) - ROUNDING_MM;
     if (nature == FAB_NATURE_LINT || nature == FAB_NATURE_FREE_SEAM)
@@ -87,7 +87,7 @@ static gint64 count_units(FabPatch patch, FabNature nature, double unit, gint64 
 gint64 fab_points_of(FabPatch patch, FabNature nature, double unit)
 {
     gint64 first;
-    return points_by_size(patch, nature) * count_units(patch, nature, unit, &first);
+    return fab_points_by_size(patch, nature) * count_units(patch, nature, unit, &first);
 }
 
 FabScorecard *fab_scorecard_new(double unit)
@@ -109,11 +109,12 @@ static void add_points(FabScorecard *card, gint64 first, gint64 count, int point
     g_array_append_vals(card->steps, steps, 2);
 }
 
-void fab_scorecard_add(FabScorecard *card, FabPatch patch, FabNature nature)
+gint64 fab_scorecard_add(FabScorecard *card, FabPatch patch, FabNature nature, int points)
 {
     gint64 first;
     gint64 count = count_units(patch, nature, card->unit, &first);
-    add_points(card, first, count, points_by_size(patch, nature));
+    add_points(card, first, count, points);
+    return count * points;
 }
 
 void fab_scorecard_add_unseen(FabScorecard *card, FabPatch patch)
@@ -138,4 +139,18 @@ gint64 fab_scorecard_total(FabScorecard *card)
         total += MIN(points, FAB_MOST_POINTS) * (step[1].from - step->from);
     }
     return total;
+}
+
+void fab_scorecard_read(FabScorecard *card, gint64 first, int count, guint8 *points)
+{
+    guint next = 0;
+    gint64 sum = 0;
+
+    g_array_sort(card->steps, by_unit);
+    for (int i = 0; i < count; i++) {
+        for (; next < card->steps->len && g_array_index(card->steps, Step, next).from <= first + i;
+             next++)
+            sum += g_array_index(card->steps, Step, next).change;
+        points[i] = (guint8)MIN(sum, FAB_MOST_POINTS);
+    }
 }

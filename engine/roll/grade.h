@@ -19,14 +19,19 @@ FabNature fab_nature_of_kind(const char *kind);
 /* What one defect is worth, in millimetres. A long one has 4 points for each `unit`, the metre or
  * the yard, in which it is over 230 mm; and narrow cloth for each that it reaches into. */
 gint64 fab_points_of(FabPatch patch, FabNature nature, double unit);
+/* In one of those units. */
+int fab_points_by_size(FabPatch patch, FabNature nature);
 
 /* Adds up a roll's points, with at most 4 in any unit of length. */
 typedef struct FabScorecard FabScorecard;
 FabScorecard *fab_scorecard_new(double unit);
 void fab_scorecard_free(FabScorecard *card);
-void fab_scorecard_add(FabScorecard *card, FabPatch patch, FabNature nature);
+/* `points` go to each unit that the defect counts in. Returns their sum. */
+gint64 fab_scorecard_add(FabScorecard *card, FabPatch patch, FabNature nature, int points);
 /* The worst that a stretch could hide: 4 points in each unit that it touches. */
 void fab_scorecard_add_unseen(FabScorecard *card, FabPatch patch);
 gint64 fab_scorecard_total(FabScorecard *card);
+/* Those of `count` units, one by one. */
+void fab_scorecard_read(FabScorecard *card, gint64 first, int count, guint8 *points);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FabScorecard, fab_scorecard_free)

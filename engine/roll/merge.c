@@ -35,7 +35,7 @@ static void absorb(FabRollDefect *whole, FabRollDefect *piece, double tolerance)
         whole->patch.length = MAX(a.length, b.length);
     }
     if (piece->picture && (!whole->picture || b.width > a.width + ACROSS_TOLERANCE)) {
-        g_free(whole->picture);
+        g_clear_pointer(&whole->picture, g_ref_string_release);
         whole->picture = g_steal_pointer(&piece->picture);
     }
     whole->score = MAX(whole->score, piece->score);

@@ -17,9 +17,8 @@ typedef enum {
     FAB_KEY_NONE,
 } FabKey;
 
-FabRoll *fab_roll_new(void);
+FabRoll *fab_roll_copy(const FabRoll *roll);
 void fab_roll_note(FabRoll *roll, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void fab_roll_add_gap(FabRoll *roll, FabPatch patch, gboolean exact, const char *reason);
 
 /* Replaces every patch of the roll by what `move` makes of it. */
 typedef FabPatch (*FabMoveFunc)(FabPatch patch, gconstpointer data);
@@ -30,6 +29,12 @@ void fab_roll_sweep(FabRoll *roll);
 
 /* Moves all but the strips of `other` to the end of `roll`'s. */
 void fab_roll_take(FabRoll *roll, FabRoll *other);
+
+/* An assessed roll's points, with the worst that its gaps could hide. */
+FabScorecard *fab_roll_score_worst(const FabRoll *roll, double unit);
+
+/* Points for each 100 square units; NAN of no area. */
+double fab_per_100(gint64 points, double area, double unit);
 
 FabPatch fab_patch_union(FabPatch a, FabPatch b);
 

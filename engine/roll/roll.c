@@ -6,7 +6,7 @@
 
 static void clear_defect(gpointer defect)
 {
-    g_free(((FabRollDefect *)defect)->picture);
+    g_clear_pointer(&((FabRollDefect *)defect)->picture, g_ref_string_release);
 }
 
 static void clear_gap(gpointer gap)
@@ -46,6 +46,42 @@ FabRoll *fab_roll_new(void)
         .marks = new_array(sizeof(FabMark), NULL),
     };
     return roll;
+}
+
+static void append_all(GArray *array, const GArray *other)
+{
+    g_array_append_vals(array, other->data, other->len);
+}
+
+FabRoll *fab_roll_copy(const FabRoll *roll)
+{
+    FabRoll *copy = fab_roll_new();
+
+    copy->name = g_strdup(roll->name);
+    copy->time = g_strdup(roll->time);
+    copy->scaled = roll->scaled;
+    copy->finished = roll->finished;
+    copy->extent = roll->extent;
+    copy->offset = roll->offset;
+    copy->lead = roll->lead;
+    append_all(copy->strips, roll->strips);
+    append_all(copy->defects, roll->defects);
+    append_all(copy->gaps, roll->gaps);
+    append_all(copy->notices, roll->notices);
+    append_all(copy->gauges, roll->gauges);
+    append_all(copy->settings, roll->settings);
+    append_all(copy->marks, roll->marks);
+    for (guint i = 0; i < roll->notes->len; i++)
+        g_ptr_array_add(copy->notes, g_strdup(roll->notes->pdata[i]));
+    FAB_EACH (FabRollDefect, defect, copy->defects)
+        defect->picture = defect->picture ? g_ref_string_acquire(defect->picture) : NULL;
+    FAB_EACH (FabRollGap, gap, copy->gaps)
+        gap->reason = g_strdup(gap->reason);
+    FAB_EACH (FabRollNotice, notice, copy->notices)
+        *notice = (FabRollNotice){notice->y, g_strdup(notice->code), g_strdup(notice->text)};
+    FAB_EACH (FabRollSettings, settings, copy->settings)
+        settings->json = g_strdup(settings->json);
+    return copy;
 }
 
 void fab_roll_free(FabRoll *roll)

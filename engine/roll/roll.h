@@ -33,16 +33,38 @@ typedef enum {
     FAB_NATURE_NARROW,    /* the strip that is lacking, where the cloth is under its least width */
 } FabNature;
 
+/* What a person has said of a defect. All zeros change nothing. */
+typedef struct {
+    gboolean rejected;
+    const char *kind; /* one of FAB_KINDS, or NULL */
+    gboolean has_points;
+    int points; /* in each unit of length that it counts in */
+} FabReview;
+
+#define FAB_KINDS                                                                                  \
+    ((const char *const[]){"spot", "warp", "weft", "area", "hole", "seam", "lint", "narrow", NULL})
+
+static inline gboolean fab_review_changes(const FabReview *review)
+{
+    return review->rejected || review->kind || review->has_points;
+}
+
 typedef struct {
     FabPatch patch;
     double score;
     FabNature nature;
     guint alarms;  /* bit i: the alarm named FAB_ALARM_NAMES[i] */
-    char *picture; /* a JPEG in Base64, or NULL */
+    char *picture; /* a GRefString of a JPEG in Base64, or NULL */
+    /* The log, and its line that first told of the defect. Unlike its number, these never change.
+     */
+    int camera;
+    gint64 line;
+    FabReview review;
 
-    /* From fab_roll_assess(). */
-    const char *kind;
-    gint64 points; /* before the cap on each metre */
+    /* From fab_roll_assess(): as reviewed, and as found. Points are before the cap on each metre.
+     */
+    const char *kind, *found_kind;
+    gint64 points, found_points;
 } FabRollDefect;
 
 #define FAB_ALARM_NAMES ((const char *const[]){"severe", "running", "repeating", NULL})
@@ -99,6 +121,8 @@ typedef struct {
     double mm_per_pixel; /* 0: as logged */
     double mm_per_row;   /* for line scan; 0: in the logged proportion to mm_per_pixel */
     double offset, lead; /* the camera's, in mm; NAN: as logged */
+    int camera;          /* for its defects */
+    gboolean running;    /* the log is still being written, so its end is no gap */
 } FabReadSettings;
 
 #define FAB_READ_DEFAULTS                                                                          \
@@ -108,6 +132,17 @@ typedef struct {
 FAB_API FabRoll *fab_roll_read(FILE *log, const char *label, const FabReadSettings *settings,
                                GError **error);
 FAB_API void fab_roll_free(FabRoll *roll);
+
+/* One of no cloth. */
+FAB_API FabRoll *fab_roll_new(void);
+FAB_API void fab_roll_add_gap(FabRoll *roll, FabPatch patch, gboolean exact, const char *reason);
+
+/* The same for a log that grows. Each call takes the whole lines that have come since the last. */
+typedef struct FabRollReader FabRollReader;
+FAB_API FabRollReader *fab_roll_reader_new(const char *label);
+FAB_API void fab_roll_reader_free(FabRollReader *reader);
+FAB_API FabRoll *fab_roll_reader_read(FabRollReader *reader, FILE *log,
+                                      const FabReadSettings *settings, GError **error);
 
 /* Puts one or more cameras side by side. It takes their defects; the caller still frees them. */
 FAB_API FabRoll *fab_roll_merge(FabRoll *const *cameras, int count, GError **error);
@@ -126,13 +161,17 @@ typedef struct {
     double area, inspected_area;
     double uninspected_length;      /* over which some of the width was missed */
     gboolean exact;                 /* every gap's length is known */
+    gint64 reviewed;                /* defects that a review has changed */
     double per_100_m2, per_100_yd2; /* of inspected cloth; NAN if there is none, or no scale */
 } FabAssessment;
 
 /* Also sorts everything along the roll, and gives each defect its kind and points. `unit` is
  * FAB_MM_PER_METRE or FAB_MM_PER_YARD, and `limit` is in points per 100 square yards. */
 FAB_API FabAssessment fab_roll_assess(FabRoll *roll, double unit, double limit);
+/* As if nobody had reviewed it. */
+FAB_API FabAssessment fab_roll_assess_unreviewed(FabRoll *roll, double unit, double limit);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FabRollReader, fab_roll_reader_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FabRoll, fab_roll_free)
 
 G_END_DECLS

@@ -8,7 +8,10 @@
 G_BEGIN_DECLS
 
 #define FAB_ROLL_VERSION 1
-#define FAB_MAX_ROLL_NAME 256 /* characters; the rest is cut off */
+/* In place of a number of frames that were lost. */
+#define FAB_FRAMES_UNKNOWN (-1)
+#define FAB_FRAMES_SUSPECTED (-2) /* there may have been none */
+#define FAB_MAX_ROLL_NAME 256     /* characters; the rest is cut off */
 
 /* The way that the cloth moves in the picture. */
 typedef enum {
@@ -49,9 +52,10 @@ typedef struct {
 typedef struct {
     const FabImage *image;
     const FabFindings *findings;
-    gint64 missed;  /* frames lost since the last one; negative if that is unknown */
+    gint64 missed;  /* frames lost since the last one, or FAB_FRAMES_UNKNOWN or SUSPECTED */
     double encoder; /* the cloth's position in mm, or NAN */
     double time;    /* when a live camera took the frame, in seconds since 1970; or NAN */
+    int late;       /* periods that its timestamp skipped: a hint at how far the cloth has gone */
 } FabTrackerFrame;
 
 typedef enum {

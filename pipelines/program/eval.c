@@ -140,7 +140,7 @@ static void print_table(const Evaluation *evaluation)
 
 static void print_json(const Evaluation *evaluation)
 {
-    g_autoptr(json_t) object = json_object();
+    json_t *object = json_object();
     for (int m = 0; evaluation->defective > 0 && m < MEASURES; m++)
         json_object_set_new(object, measure_names[m],
                             json_pack("{sfsf}", "mean", mean_of(evaluation, m), "deviation",
@@ -150,8 +150,7 @@ static void print_json(const Evaluation *evaluation)
     fab_json_set(object, "clean", evaluation->clean, 0);
     fab_json_set(object, "clean_reported", evaluation->alarms, 0);
     fab_json_set(object, "not_inspected", evaluation->not_inspected, 0);
-    json_dumpf(object, stdout, FAB_JSON_FLAGS);
-    putchar('\n');
+    fab_command_print_json(object);
 }
 
 static int evaluate(const char *folder, const FabSettings *settings, gboolean json)

@@ -2,21 +2,19 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "elements/meta/meta.h"
-#include "engine/base/error.h"
-#include "media/source.h"
+#include "media/frames.h"
 #include "recipe.h"
 #include "stills/faults.h"
 #include "stills/jobs.h"
 #include "stills/still.h"
 
-/* A camera never ends by itself. */
 #define CAMERA_FRAMES 200
 
 typedef struct {
     const FabSettings *settings;
     FabLearner *learner;
     GPtrArray *names; /* of the frames that it took */
+    FabInspector *inspector;
     guint left_out, unreadable;
 
     GPtrArray *paths;
@@ -66,55 +64,15 @@ static void study_stills(Learning *learning, GPtrArray *paths)
         fab_still_clear(&learning->stills[i]);
 }
 
-static FabFeatures *extract_sample(FabInspector *inspector, GstSample *sample,
-                                   const FabSettings *settings, GError **error)
+static gboolean study_frame(const FabImage *image, const char *name, gpointer data, GError **error)
 {
-    GstVideoInfo info;
-    GstVideoFrame frame;
+    Learning *learning = data;
+    g_autoptr(FabFeatures) features =
+        fab_inspector_extract(learning->inspector, image, &learning->settings->engine, error);
 
-    if (!gst_video_info_from_caps(&info, gst_sample_get_caps(sample)) ||
-        !fab_video_frame_map(&frame, &info, gst_sample_get_buffer(sample), GST_MAP_READ)) {
-        g_set_error_literal(error, FAB_ERROR, FAB_ERROR_CORRUPT, "a frame is cut short");
-        return NULL;
-    }
-    FabImage image = fab_image_from_video_frame(&frame);
-    FabFeatures *features = fab_inspector_extract(inspector, &image, &settings->engine, error);
-    gst_video_frame_unmap(&frame);
-    return features;
-}
-
-static gboolean study_stream(Learning *learning, const FabStreamInput *input,
-                             const FabSourceOptions *options, GError **error)
-{
-    g_autoptr(FabSource) source = fab_source_new(input, options);
-    g_autoptr(FabInspector) inspector = fab_inspector_new();
-
-    for (int frame = 0;
-         options->frames > 0 || !fab_source_is_live(source) || frame < CAMERA_FRAMES;) {
-        g_autoptr(GstSample) sample = NULL;
-        g_autoptr(GError) trouble = NULL;
-        FabSourceStatus status = fab_source_next(source, &sample, &trouble);
-        if (status == FAB_SOURCE_END)
-            break;
-        if (status == FAB_SOURCE_FAILED) {
-            g_propagate_error(error, g_steal_pointer(&trouble));
-            return FALSE;
-        }
-        if (trouble)
-            fab_command_warn("%s", trouble->message);
-        if (status != FAB_SOURCE_FRAME)
-            continue;
-
-        g_autofree char *name = g_strdup_printf("frame %d of %s", frame++, input->name);
-        g_autoptr(FabFeatures) features =
-            extract_sample(inspector, sample, learning->settings, error);
-        if (!features) {
-            g_prefix_error(error, "%s: ", name);
-            return FALSE;
-        }
+    if (features)
         study(learning, features, name);
-    }
-    return TRUE;
+    return features != NULL;
 }
 
 static int learn(const FabInputs *inputs, const FabSettings *settings,
@@ -124,13 +82,15 @@ static int learn(const FabInputs *inputs, const FabSettings *settings,
     g_autoptr(GError) error = NULL;
     g_autoptr(FabLearner) learner = start ? fab_learner_new_from(start, &error) : fab_learner_new();
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    Learning learning = {settings, learner, names};
+    g_autoptr(FabInspector) inspector = fab_inspector_new();
+    Learning learning = {settings, learner, names, inspector};
 
     if (!learner)
         return fab_command_fail(error);
     study_stills(&learning, inputs->stills);
     for (guint i = 0; i < inputs->streams->len; i++)
-        if (!study_stream(&learning, inputs->streams->pdata[i], options, &error))
+        if (!fab_read_frames(inputs->streams->pdata[i], options, CAMERA_FRAMES, study_frame,
+                             &learning, &error))
             return fab_command_fail(error);
 
     g_autoptr(FabRecipe) recipe = fab_learner_finish(learner, &error);
@@ -182,7 +142,7 @@ int fab_command_learn(int argc, char **argv)
     g_auto(GStrv) operands = fab_command_parse(&syntax, argc, argv);
     if (!operands)
         return FAB_EXIT_MISUSE;
-    if (!output || (!operands[0] && !source->launch))
+    if (!output || (!operands[0] && !source->launches))
         return fab_command_misuse("name the clean cloth, and the recipe to write with -o RECIPE");
     if (source->frames < 0)
         return fab_command_misuse("--frames cannot be negative");
@@ -193,7 +153,7 @@ int fab_command_learn(int argc, char **argv)
         return status;
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(FabInputs) inputs = fab_inputs_new(operands, source->launch, &error);
+    g_autoptr(FabInputs) inputs = fab_inputs_new(operands, source->launches, &error);
     g_autofree char *flaws_path = g_strconcat(output, ".flaws.png", NULL);
     if (!inputs || !fab_command_claim(output, overwrite, operands, &error) ||
         !fab_command_claim(flaws_path, overwrite, operands, &error) ||

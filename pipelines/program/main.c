@@ -9,9 +9,11 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"check", fab_command_check, "Judge a camera's focus, exposure and light"},
     {"learn", fab_command_learn, "Learn a recipe from clean cloth"},
     {"recipe", fab_command_recipe, "Describe a recipe, and the faintest defect that it finds"},
     {"run", fab_command_run, "Inspect images, videos or a camera"},
+    {"station", fab_command_station, "Inspect with a web page, a history and a line interface"},
     {"report", fab_command_report, "Grade a roll from its logs, as a page, CSV and JSON"},
     {"separate", fab_command_separate, "Separate mixed images into independent components"},
     {"train", fab_command_train, "Train the network, or fine-tune it on your own cloth"},
@@ -49,7 +51,9 @@ int main(int argc, char **argv)
         if (g_str_equal(argv[1], commands[i].name)) {
             g_autofree char *name = g_strconcat("fabric-inspect ", commands[i].name, NULL);
             g_set_prgname(name);
-            int status = commands[i].run(argc - 1, argv + 1);
+            g_autoptr(GError) error = NULL;
+            int status = fab_process_start(&error) ? commands[i].run(argc - 1, argv + 1)
+                                                   : fab_command_fail(error);
             fab_progress_end();
             return status;
         }

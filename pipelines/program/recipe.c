@@ -60,10 +60,10 @@ static double known(double fact)
     return fact > 0 ? fact : NAN;
 }
 
-static void print_json(const FabRecipe *recipe)
+json_t *fab_recipe_describe(const FabRecipe *recipe)
 {
     const FabRecipeFacts facts = fab_recipe_facts(recipe);
-    g_autoptr(json_t) object = json_object();
+    json_t *object = json_object();
     json_t *margins = facts.knows_margins ? json_object() : json_null();
 
     for (gsize i = 0; i < G_N_ELEMENTS(sides) && facts.knows_margins; i++)
@@ -82,8 +82,7 @@ static void print_json(const FabRecipe *recipe)
     fab_json_set(object, "threshold", facts.threshold, 2);
     fab_json_set(object, "faintest_spot", known(facts.faintest_spot), 3);
     fab_json_set(object, "faintest_line", known(facts.faintest_line), 3);
-    json_dumpf(object, stdout, FAB_JSON_FLAGS);
-    putchar('\n');
+    return object;
 }
 
 int fab_command_recipe(int argc, char **argv)
@@ -108,7 +107,7 @@ int fab_command_recipe(int argc, char **argv)
     if (!recipe)
         return fab_command_fail(error);
     if (json)
-        print_json(recipe);
+        fab_command_print_json(fab_recipe_describe(recipe));
     else
         fab_recipe_print(recipe);
     return 0;

@@ -1,18 +1,6 @@
 /* fabric-inspect report: grades a roll from its logs. */
+#include "report/report.h"
 #include "cli/command.h"
-#include "report/formats.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
-
-static const struct {
-    const char *name;
-    void (*write)(const FabReport *report, GString *text);
-} outputs[] = {
-    {"roll.json", fab_report_json},
-    {"defects.csv", fab_report_defects_csv},
-    {"uninspected.csv", fab_report_gaps_csv},
-    {"roll.html", fab_report_page},
-};
 
 /* The options that are given once for each log, or once for all. */
 enum {
@@ -34,7 +22,7 @@ typedef struct {
     GStrv logs;
     char *folder, *roll;
     GStrv per_log[PER_LOG_COUNT];
-    double limit;
+    double limit, least_piece;
     gboolean yards, overwrite;
 } Options;
 
@@ -55,6 +43,8 @@ static gboolean parse(Options *options, int argc, char **argv)
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->folder, "Folder for the report", "DIR"},
         {"limit", 0, 0, G_OPTION_ARG_DOUBLE, &options->limit,
          "Most points per 100 square yards that pass (40)", "POINTS"},
+        {"least-piece", 0, 0, G_OPTION_ARG_DOUBLE, &options->least_piece,
+         "The shortest piece that the cut plan may keep, in metres or yards (20)", "LENGTH"},
         {"yards", 0, 0, G_OPTION_ARG_NONE, &options->yards,
          "Count at most 4 points in each yard, not in each metre", NULL},
         {"roll", 0, 0, G_OPTION_ARG_FILENAME, &options->roll,
@@ -72,9 +62,10 @@ static gboolean parse(Options *options, int argc, char **argv)
     };
     const FabSyntax syntax = {
         "LOG... -o DIR",
-        "Grades a roll by the four-point system, and writes roll.html, roll.json, defects.csv and\n"
-        "uninspected.csv. Several logs are cameras side by side across one web; give an option\n"
-        "that takes MM once for all of them, or once for each.",
+        "Grades a roll by the four-point system, and writes roll.html, ticket.html, roll.json and\n"
+        "CSV tables, with a cut plan. Several logs are cameras side by side across one web; give "
+        "an\n"
+        "option that takes MM once for all of them, or once for each.",
         "Examples:\n"
         "  fabric-inspect report roll.jsonl -o report --limit 28\n"
         "  fabric-inspect report left.jsonl right.jsonl -o report \\\n"
@@ -108,70 +99,17 @@ static gboolean settings_for(const Options *options, guint log, FabReadSettings 
     return TRUE;
 }
 
-static FabRoll *read_camera(const char *path, const FabReadSettings *settings, GError **error)
-{
-    g_autoptr(FILE) log = fopen(path, "rbe");
-    if (!log) {
-        fab_command_file_error(error, "read", path);
-        return NULL;
-    }
-    /* The page is sent to customers, who have no use for our folders. */
-    g_autofree char *label = g_filename_display_basename(path);
-    return fab_roll_read(log, label, settings, error);
-}
-
-static gboolean write_report(const FabReport *report, const Options *options, GError **error)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(outputs); i++) {
-        g_autofree char *path = g_build_filename(options->folder, outputs[i].name, NULL);
-        if (!fab_command_claim(path, options->overwrite, options->logs, error))
-            return FALSE;
-    }
-    for (gsize i = 0; i < G_N_ELEMENTS(outputs); i++) {
-        g_autofree char *path = g_build_filename(options->folder, outputs[i].name, NULL);
-        g_autoptr(GString) text = g_string_new(NULL);
-        outputs[i].write(report, text);
-        if (!g_file_set_contents(path, text->str, (gssize)text->len, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-static void print_summary(const FabReport *report, const char *folder)
-{
-    const FabRoll *roll = report->roll;
-    const FabAssessment *result = &report->assessment;
-    for (guint i = 0; i < roll->notes->len; i++)
-        fab_command_warn("%s", (const char *)roll->notes->pdata[i]);
-
-    const char *unit = roll->scaled ? "m" : "pixels";
-    double size = roll->scaled ? FAB_MM_PER_METRE : 1;
-    int decimals = roll->scaled ? 2 : 0;
-    printf("%u defect%s in %.*f %s", roll->defects->len, roll->defects->len == 1 ? "" : "s",
-           decimals, roll->extent.length / size, unit);
-    if (roll->gaps->len > 0)
-        printf(", of which %.*f %s%s not vouched for", decimals, result->uninspected_length / size,
-               unit, result->exact ? "" : " and an unknown length");
-    if (!roll->scaled)
-        printf(".\nNo grade: that takes --mm-per-pixel.\n");
-    else if (isnan(result->per_100_yd2))
-        printf(".\nNo grade: no cloth was inspected.\n");
-    else
-        printf(".\nGrade: %s. %" G_GINT64_FORMAT " points, %.1f per 100 square yards (limit %g).\n",
-               fab_grade_name(result->grade), result->points, result->per_100_yd2, result->limit);
-    g_autofree char *page = g_build_filename(folder, "roll.html", NULL);
-    printf("Report: %s\n", page);
-}
-
 int fab_command_report(int argc, char **argv)
 {
-    g_auto(Options) options = {.limit = FAB_DEFAULT_LIMIT};
+    g_auto(Options) options = {.limit = FAB_DEFAULT_LIMIT, .least_piece = FAB_LEAST_PIECE};
     if (!parse(&options, argc, argv))
         return FAB_EXIT_MISUSE;
     if (!options.logs[0] || !options.folder)
         return fab_command_misuse("give one or more logs, and a folder with -o");
     if (!(options.limit >= 0 && options.limit <= FAB_HIGHEST_LIMIT))
         return fab_command_misuse("--limit takes a number of points, 0 or more");
+    if (!(options.least_piece >= 0))
+        return fab_command_misuse("--least-piece takes a length, 0 or more");
 
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) cameras = g_ptr_array_new_with_free_func((GDestroyNotify)fab_roll_free);
@@ -179,7 +117,7 @@ int fab_command_report(int argc, char **argv)
         FabReadSettings settings;
         if (!settings_for(&options, i, &settings))
             return FAB_EXIT_MISUSE;
-        FabRoll *camera = read_camera(options.logs[i], &settings, &error);
+        FabRoll *camera = fab_report_read_log(options.logs[i], &settings, &error);
         if (!camera)
             return fab_command_fail(error);
         g_ptr_array_add(cameras, camera);
@@ -189,9 +127,9 @@ int fab_command_report(int argc, char **argv)
         return fab_command_fail(error);
 
     double unit = options.yards ? FAB_MM_PER_YARD : FAB_MM_PER_METRE;
-    FabReport report = {roll, fab_roll_assess(roll, unit, options.limit)};
-    if (!write_report(&report, &options, &error))
+    g_auto(FabReport) report = fab_report_of(roll, unit, options.limit, options.least_piece);
+    if (!fab_report_save(&report, options.folder, options.overwrite, options.logs, &error))
         return fab_command_fail(error);
-    print_summary(&report, options.folder);
+    fab_report_print(&report, options.folder);
     return 0;
 }

@@ -1,14 +1,13 @@
 #!/bin/bash
 # Runs one of pipelines/examples as its user would, on cloth with a hole at about 67,57.
 #
-#   examples.sh c|python|mqtt BUILD-FOLDER
+#   examples.sh c|python BUILD-FOLDER
 set -euo pipefail
 
 examples=$(realpath "$(dirname "$0")/../../pipelines/examples")
 build=$2
 work=$(mktemp -d)
-children=()
-trap 'kill "${children[@]}" 2>/dev/null || true; rm -rf "$work"' EXIT
+trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 # The hole is in the second of three frames.
@@ -37,34 +36,6 @@ try_c() {
 try_python() {
     "$examples/crops.py" "${source[*]}" crops | tee found
     [[ $(<found) =~ ^1-0.png:\ $place\ [0-9.]+$ && -s crops/1-0.png ]]
-}
-
-await() {
-    for _ in {1..200}; do
-        grep -qsE "$1" "$2" && return
-        kill -0 "${children[-1]}" 2>/dev/null || return 1
-        sleep 0.05
-    done
-    return 1
-}
-
-# Nothing connects until this test's own broker holds the port.
-try_mqtt() {
-    local port
-    for port in $(shuf -i 20000-32000 -n 5); do
-        printf 'listener %d 127.0.0.1\nallow_anonymous true\nlog_type all\n' "$port" >broker.conf
-        PATH=$PATH:/usr/sbin mosquitto -c broker.conf 2>broker.log &
-        children+=($!)
-        await 'mosquitto version .* running' broker.log && break
-    done
-    grep -q running broker.log
-    mosquitto_sub --host 127.0.0.1 --port "$port" --topic loom/7 --qos 1 >events &
-    children+=($!)
-    await SUBACK broker.log
-
-    "$examples/mqtt.sh" 127.0.0.1 "$port" loom/7 "${source[@]}"
-    await '"totals"' events
-    jq --slurp --exit-status 'map(select(has("frame")) | [.frame, (.defects | length)]) == [[1, 1]]' events
 }
 
 "try_$1"

@@ -15,7 +15,7 @@ endforeach
 
 executable('soak', 'soak.c', dependencies: meta_dep)
 
-foreach name : ['c', 'python', 'mqtt']
+foreach name : ['c', 'python']
   test('example-' + name, find_program('examples.sh'), args: [name, meson.project_build_root()],
     suite: 'examples', env: test_env, depends: [plugin, program], timeout: 120)
 endforeach

@@ -36,6 +36,15 @@ GST_START_TEST(a_region_of_interest_has_a_detection)
 }
 GST_END_TEST
 
+GST_START_TEST(a_second_threshold_replaces_the_regions)
+{
+    g_autoptr(Outcome) outcome = run(ANALYSED " overlay=false ! optthreshold sensitivity=0.9");
+
+    fail_unless_equals_int(region_of(buffer_at(outcome, 1))->x,
+                           findings_at(outcome, 1)->defects->box.x);
+}
+GST_END_TEST
+
 static const struct {
     const char *elements;
     int x, y;
@@ -100,6 +109,7 @@ GST_END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_region_of_interest_has_a_detection);
+    tcase_add_test(tests, a_second_threshold_replaces_the_regions);
     tcase_add_loop_test(tests, the_custom_meta_is_never_in_the_wrong_place, 0, G_N_ELEMENTS(moves));
 #ifdef HAVE_MASKS
     tcase_add_test(tests, analytics_meta_has_the_detection_and_its_mask);

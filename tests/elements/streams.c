@@ -9,20 +9,49 @@ typedef struct {
     GstBufferFlags flags;
 } Stamp;
 
+#define END                                                                                        \
+    {                                                                                              \
+        -2                                                                                         \
+    }
+
 static const struct {
     const char *rate;
-    Stamp stamps[3];
-    int missed;
+    Stamp stamps[14];
+    int missed, suspicions;
 } streams[] = {
-    {"25/1", {{0, NONE}, {52, NONE}, {80, NONE}}, 0},        /* jitter */
-    {"25/1", {{0, NONE}, {40, NONE}, {200, NONE}}, 3},       /* a gap in time */
-    {"25/1", {{0, 7}, {40, 8}, {80, 11}}, 2},                /* in the camera's count */
-    {"25/1", {{0, 0}, {40, 49152}, {80, 98304}}, 0},         /* offsets in bytes */
-    {"25/1", {{NONE, NONE}, {NONE, NONE}, {NONE, NONE}}, 0}, /* no timestamps */
-    {"25/1", {{400, NONE}, {440, NONE}, {0, NONE}}, 0},      /* time runs back */
-    {"0/1", {{0, NONE}, {40, NONE}, {3600000, NONE}}, 0},    /* the line stood for an hour */
-    {"25/1", {{0, 0}, {40, 1}, {480, 2, GST_BUFFER_FLAG_DISCONT}}, 10}, /* a reconnection */
-    {"0/1", {{0, NONE}, {40, NONE}, {80, NONE, GST_BUFFER_FLAG_DISCONT}}, UNKNOWN},
+    {"25/1", {{0, NONE}, {52, NONE}, {80, NONE}, END}, 0},                  /* jitter */
+    {"25/1", {{0, NONE}, {40, NONE}, {200, NONE}, {240, NONE}, END}, 0, 1}, /* a gap in time */
+    {"25/1", {{0, NONE}, {40, NONE}, {3600000, NONE}, {3600040, NONE}, END}, 0, 1}, /* of an hour */
+    /* A stall that a burst makes up; bursts throughout; a camera slower than its caps. */
+    {"25/1", {{0, NONE}, {40, NONE}, {160, NONE}, {161, NONE}, {162, NONE}, {200, NONE}, END}, 0},
+    {"25/1",
+     {{0, NONE}, {1, NONE}, {2, NONE}, {120, NONE}, {121, NONE}, {122, NONE}, {240, NONE}, END},
+     0},
+    {"25/1",
+     {{0, NONE},
+      {99, NONE},
+      {198, NONE},
+      {297, NONE},
+      {396, NONE},
+      {495, NONE},
+      {594, NONE},
+      {693, NONE},
+      {792, NONE},
+      {891, NONE},
+      {990, NONE},
+      END},
+     0},
+    {"25/1", {{0, 7}, {40, 8}, {80, 11}, END}, 2},         /* in the camera's count */
+    {"25/1", {{0, 65533}, {40, 65534}, {160, 2}, END}, 2}, /* across its wrap */
+    {"25/1", {{0, 65534}, {40, 65535}, {80, 1}, END}, 0},
+    {"25/1", {{0, 7}, {40, 8}, {400, 9}, {440, 10}, END}, 0},     /* which outweighs the time */
+    {"25/1", {{0, 0}, {40, 49152}, {80, 98304}, END}, 0},         /* offsets in bytes */
+    {"25/1", {{NONE, NONE}, {NONE, NONE}, {NONE, NONE}, END}, 0}, /* no timestamps */
+    {"25/1", {{400, NONE}, {440, NONE}, {0, NONE}, END}, 0},      /* time runs back */
+    {"0/1", {{0, NONE}, {40, NONE}, {3600000, NONE}, END}, 0},    /* the line stood for an hour */
+    {"25/1", {{0, 0}, {40, 1}, {480, 2, GST_BUFFER_FLAG_DISCONT}, END}, 10}, /* a flagged break */
+    {"25/1", {{0, 0}, {40, 1}, {3600000, 2, GST_BUFFER_FLAG_DISCONT}, END}, UNKNOWN},
+    {"0/1", {{0, NONE}, {40, NONE}, {80, NONE, GST_BUFFER_FLAG_DISCONT}, END}, UNKNOWN},
 };
 
 static GstBuffer *stamped(GstBuffer *frame, Stamp stamp)
@@ -48,9 +77,11 @@ GST_START_TEST(tells_lost_frames_from_odd_timestamps)
     const int missed = streams[__i__].missed;
 
     gst_harness_set_src_caps_str(harness, caps);
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; streams[__i__].stamps[i].milliseconds >= NONE; i++)
         expect_hole(harness, stamped(holed_frame(), streams[__i__].stamps[i]));
 
+    g_autoptr(GPtrArray) suspicions = read_lines("log.jsonl", "suspected");
+    fail_unless_equals_int(suspicions->len, streams[__i__].suspicions);
     g_autoptr(GPtrArray) gaps = read_lines("log.jsonl", "missed");
     fail_unless_equals_int(gaps->len, missed != 0);
     if (missed == UNKNOWN)

@@ -3,6 +3,7 @@
 
 #include <sched.h>
 
+#include "engine/base/cores.h"
 #include "engine/base/workers.h"
 
 enum {
@@ -63,8 +64,35 @@ START_TEST(only_the_allowed_cores_count)
 }
 END_TEST
 
+static void write_in(const char *root, const char *name, const char *text)
+{
+    g_autofree char *path = g_build_filename(root, name, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+
+    ck_assert(g_mkdir_with_parents(folder, 0700) == 0 && g_file_set_contents(path, text, -1, NULL));
+}
+
+START_TEST(a_containers_quota_is_read)
+{
+    static const char *const files[][2] = {{"a/b/cpu.max", "max 100000\n"},
+                                           {"a/cpu.max", "300000 100000\n"},
+                                           {"cpu,cpuacct/c/cpu.cfs_quota_us", "25000\n"},
+                                           {"cpu,cpuacct/c/cpu.cfs_period_us", "100000\n"}};
+    g_autofree char *root = g_dir_make_tmp(NULL, NULL);
+
+    for (gsize i = 0; i < G_N_ELEMENTS(files); i++)
+        write_in(root, files[i][0], files[i][1]);
+    ck_assert_int_eq(fab_cgroup_quota("0::/a/b\n", root), 3);
+    ck_assert_int_eq(fab_cgroup_quota("5:memory:/a\n4:cpu,cpuacct:/c\n", root), 1);
+    ck_assert_int_eq(fab_cgroup_quota("0::/\n", root), G_MAXINT);
+    ck_assert(g_spawn_sync(NULL, (char *[]){(char[]){"rm"}, (char[]){"-r"}, root, NULL}, NULL,
+                           G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_containers_quota_is_read);
     tcase_add_test(tests, only_the_allowed_cores_count);
     tcase_add_test(tests, a_team_is_shared_within_one_thread);
     tcase_add_test(tests, every_task_runs_once);

@@ -1,5 +1,7 @@
+subdir('stand-ins')
+
 pipeline_env = environment({
-  'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'gst-plugin',
+  'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'gst-plugin:' + stand_ins_dir,
   'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
   'PYTHONPATH': meson.current_source_dir(),
   'PYTHONDONTWRITEBYTECODE': '1',
@@ -19,11 +21,11 @@ python = find_program('/usr/bin/python3', 'python3', required: false, disabler: 
 # The suite `system` builds the project anew, or caps memory, which sanitizers cannot live with.
 foreach name, suites : {
   'stills': [], 'files': [], 'training': [], 'streams': [], 'cameras': [], 'docs': [],
-  'recipes': [],
+  'recipes': [], 'process': [], 'makers': [], 'mqtt': [],
   'limits': ['system'], 'install': ['system'],
 }
   test(name, python,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
-    env: pipeline_env, depends: [program, plugin], suite: ['pipelines'] + suites, timeout: 900,
+    env: pipeline_env, depends: [program, plugin, stand_ins], suite: ['pipelines'] + suites, timeout: 900,
     is_parallel: name != 'cameras')
 endforeach

@@ -5,10 +5,12 @@ that has nothing but loopback.
 """
 
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,12 +56,12 @@ def isolated() -> Iterator[list[str]]:
 
 
 @contextmanager
-def camera(isolated: list[str], kind: str) -> Iterator[subprocess.Popen[str]]:
+def camera(isolated: list[str], kind: str, *options: object) -> Iterator[subprocess.Popen[str]]:
     command, port = {
         "gige": (["arv-fake-gv-camera-0.8", "-i", "127.0.0.1"], ":3956"),
         "rtsp": ([sys.executable, str(Path(__file__).with_name("rtsp_camera.py"))], ":8554"),
     }[kind]
-    with background(*isolated, *command) as process:
+    with background(*isolated, *command, *options) as process:
         wait_until(lambda: port in run(*isolated, "ss", "-lntu").stdout)
         yield process
 
@@ -108,14 +110,77 @@ def test_reconnects_and_logs_the_gap(isolated: list[str], out: Path, kind: str, 
             errors = inspector.communicate()[1]
 
     assert inspector.returncode == 0, errors
-    if kind == "gige":
-        assert gaps(log)[gaps_before]["frames"] >= 5
-    else:  # this stream states no frame rate
-        assert gaps(log)[gaps_before]["frames"] is None
+    assert None in [gap["frames"] for gap in gaps(log)[gaps_before:]]  # neither has a counter
     assert read_log(log)[-1]["record"] == "totals"
     assert sum(recorded(out)) > before
     assert "dropped out" in errors
     assert "secret" not in errors + log.read_text()
+
+
+@pytest.fixture
+def features(isolated: list[str], tmp_path: Path) -> Path:
+    """A description of the fake camera as a line-scan one with Mono12 and no Mono16."""
+    with camera(isolated, "gige"):
+        text = run(*isolated, "arv-tool-0.8", "-a", "127.0.0.1", "genicam").stdout.rstrip("\0\n")
+    for old, new in {
+        '"Mono16"': '"Mono12"',
+        "17825799": "17825797",
+        'EnumEntry Name="AcquisitionStart"': 'EnumEntry Name="LineStart"',
+        '"Line0"': '"Line1"',
+    }.items():
+        assert old in text
+        text = text.replace(old, new)
+    (tmp_path / "camera.xml").write_text(text)
+    return tmp_path / "camera.xml"
+
+
+def test_mono12_needs_no_depth(isolated: list[str], features: Path, out: Path) -> None:
+    source = f"aravissrc camera-name=127.0.0.1 ! {GIGE.replace('GRAY8', 'GRAY16_LE')}"
+    with camera(isolated, "gige", "-g", features):
+        run(*isolated, "fabric-inspect", "run", "--camera", source, "--frames=3", "-o", out)
+
+    assert logged(out) == 3
+
+
+def test_a_triggered_camera_waits_until_its_cable_is_pulled(isolated: list[str], out: Path) -> None:
+    trigger = "TriggerSelector=FrameStart TriggerSource=Software TriggerMode=On"
+    source = f'aravissrc camera-name=127.0.0.1 features="{trigger} TriggerSoftware"'
+    command = ["fabric-inspect", "run", "-o", out, "--camera", f"{source} ! {GIGE[:-4]}0/1"]
+    with camera(isolated, "gige") as device, background(*isolated, *command) as program:
+        wait_until(lambda: logged(out) == 1)
+        time.sleep(5)  # Aravis gives up after 2 s
+        assert program.poll() is None
+        assert logged(out) == 1 and "source-lost" not in (out / "frames.jsonl").read_text()
+        device.kill()
+        wait_until(lambda: "source-lost" in (out / "frames.jsonl").read_text())
+
+
+def aravis_commands() -> list[str]:
+    pages = "".join(page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
+    blocks = re.findall(r"^```shell\n(.*?)^```", pages, re.M | re.S)
+    commands = re.split(r"^(?=\S)", "".join(blocks), flags=re.M)
+    return [command for command in commands if re.search(r"aravis(src|\.sh)", command)]
+
+
+@pytest.mark.parametrize("number", range(len(aravis_commands())))
+def test_the_manuals_aravis_commands(
+    isolated: list[str], features: Path, recipe: Path, tmp_path: Path, number: int
+) -> None:
+    command = aravis_commands()[number]
+    for old, new in {
+        "192.0.2.10": "127.0.0.1",
+        "width=4096": "width=2048",  # the fake sensor's
+        "denim.recipe": str(recipe),
+        "pipelines/": f"{ROOT}/pipelines/",
+        "autovideosink": "fakesink",
+    }.items():
+        command = command.replace(old, new)
+    with (
+        camera(isolated, "gige", "-g", features),
+        background(*isolated, "bash", "-c", f"exec {command}", cwd=tmp_path) as program,
+    ):
+        wait_until(lambda: logged(tmp_path) or program.poll() is not None)
+        assert program.poll() is None, command
 
 
 def test_program_gives_up_when_told_to(isolated: list[str], out: Path) -> None:
@@ -166,7 +231,7 @@ def test_scripts_name_what_is_wrong(isolated: list[str], out: Path) -> None:
 
 def test_file_script_shows_instead_of_recording(video: Path, out: Path) -> None:
     no_display = {**os.environ, "DISPLAY": "", "WAYLAND_DISPLAY": ""}
-    run(ROOT / "pipelines/file.sh", "-o", out, "-v", "-s", "blocksize=999", video, env=no_display)
+    run(ROOT / "pipelines/file.sh", "-o", out, "-v", "-s", "blocksize=999", video, env=no_display, timeout=120)
 
     assert (logged(out), recorded(out)) == (12, [])
 

@@ -1,12 +1,13 @@
 """Images as people really save them."""
 
+import json
 import shutil
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 from tools import finds_flaw, frames, inspect, pixels, refusal
 
 
@@ -74,3 +75,33 @@ def test_bad_images_are_logged_and_the_rest_done(cloth: Path, tmp_path: Path, ou
 def test_nothing_to_inspect(tmp_path: Path, out: Path) -> None:
     assert "no images" in refusal("run", tmp_path, "-o", out)
     assert "absent.png" in refusal("run", tmp_path / "absent.png", "-o", out)
+
+
+def test_colour_spaces_and_jfif(cloth: Path, tmp_path: Path, out: Path) -> None:
+    folder = tmp_path / "in"
+    folder.mkdir()
+    rgb = Image.fromarray((pixels(cloth / "flawed.png")[..., None] * [1, 0.8, 0.6]).astype("u1"))
+    profiles = ImageCms.createProfile("sRGB"), ImageCms.createProfile("LAB")
+    rgb.save(folder / "a.png")
+    rgb.save(folder / "b.jfif", "JPEG", quality=98)
+    rgb.convert("YCbCr").save(folder / "c.tif")
+    ImageCms.profileToProfile(rgb, *profiles, outputMode="LAB").save(folder / "d.tif")
+    inspect("run", folder, "-o", out)
+
+    assert [finds_flaw(line) for line in frames(out)] == [True] * 4
+    for stem in "bcd":
+        shown = pixels(out / f"annotated/{stem}.jpg")[160:].mean((0, 1))
+        assert shown == pytest.approx(np.array(rgb)[160:].mean((0, 1)), abs=4), stem
+
+
+@pytest.mark.parametrize("ink", [0, 255])
+def test_a_mask_in_alpha_alone(cloth: Path, tmp_path: Path, ink: int) -> None:
+    for folder in ("images", "masks"):
+        (tmp_path / folder).mkdir()
+    shutil.copy(cloth / "flawed.png", tmp_path / "images")
+    layer = np.zeros((*pixels(cloth / "flawed.png").shape, 4), np.uint8)
+    layer[..., :3] = ink
+    layer[100:120, 140:164, 3] = 255
+    Image.fromarray(layer).save(tmp_path / "masks/flawed.png")
+
+    assert json.loads(inspect("eval", tmp_path, "--json").stdout)["f"]["mean"] > 0.6

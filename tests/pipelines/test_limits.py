@@ -1,14 +1,16 @@
 """Past a limit, the program refuses at once; and a full disk is an error."""
 
+import os
 import resource
 import signal
 import struct
+import subprocess
 import zlib
 from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from tools import CLOTH, MODE, frames, inspect, refusal
+from tools import CLOTH, MODE, frames, inspect, refusal, run
 
 
 def capped(kind: int, limit: int) -> Callable[[], None]:
@@ -67,3 +69,21 @@ def test_full_disk(out: Path, options: list[str]) -> None:
     assert ("frames.jsonl" if options else "annotated.mkv") in result.stderr
     assert frames(out)
     assert (out / "frames.jsonl").read_text().endswith("\n")
+
+
+@pytest.mark.parametrize("megabytes", [500, 800, 1200, 2000])
+def test_little_address_space(video: Path, out: Path, megabytes: int) -> None:
+    command = ["fabric-inspect", "run", str(video), "-o", str(out)]
+    cap = capped(resource.RLIMIT_AS, megabytes << 20)
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60, preexec_fn=cap)
+
+    assert result.returncode == 0 or (result.returncode == 1 and megabytes < 2000), result.stderr
+    assert len(frames(out)) == 12 if result.returncode == 0 else result.stderr
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="it takes a user that has no other processes")
+def test_few_processes(out: Path) -> None:
+    reading = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
+    stranger = ["setpriv", "--reuid=54321", *reading, "prlimit", "--nproc=3", "fabric-inspect"]
+    said = run(*stranger, "run", "--camera", CLOTH, "-o", out, status=1, timeout=60).stderr
+    assert "ulimit -u" in said

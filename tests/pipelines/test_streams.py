@@ -190,3 +190,49 @@ def test_debug_log_explains_a_frame(video: Path, out: Path) -> None:
     for step in ("find the cloth: inspected", "run the network", "decompose", "outline 1 defects"):
         assert f" ms: {step}" in said
     assert f"score {frames(out)[0]['score']:.2f}" in said
+
+
+@pytest.mark.parametrize(
+    "mode", ["GRAY8", "RGB", "I420,colorimetry=bt601", "NV12,colorimetry=1:4:0:0", "P010_10LE"]
+)
+def test_recordings_keep_their_levels(cloth: Path, out: Path, mode: str) -> None:
+    still = cloth / "fresh.png"
+    dim = "videoconvert ! video/x-raw,format=RGB ! videobalance contrast=0.4"
+    camera = f"filesrc location={still} ! pngdec ! {dim} ! videoconvert ! video/x-raw,format={mode}"
+    inspect("run", "--camera", camera, "-o", out)
+    launch(f"filesrc location={still} ! pngdec ! {dim} ! pngenc ! filesink location={out}/true.png")
+    launch(f"filesrc location={out}/annotated.mkv ! matroskademux ! filesink location={out}/a.jpg")
+
+    shown, true = pixels(out / "a.jpg")[64:].mean(), pixels(out / "true.png")[64:].mean()
+    assert true < 80
+    assert shown == pytest.approx(true, abs=4)  # washed out, it is 9 higher
+
+
+@pytest.mark.parametrize(
+    "upset",
+    [
+        "videorate drop-only=true ! video/x-raw,framerate=10/1 ! capssetter caps=video/x-raw,framerate=25/1",  # noqa: E501
+        "capssetter caps=video/x-raw,framerate=50/1,interlace-mode=interleaved",
+    ],
+    ids=["slow", "interlaced"],
+)
+def test_no_drops_are_invented(tmp_path: Path, out: Path, upset: str) -> None:
+    video = tmp_path / "video.mkv"
+    launch(f"{CLOTH} speed=2 num-buffers=50 ! {MODE} ! {upset} ! matroskamux ! filesink location={video}")
+    inspect("run", video, "-o", out, "--line-scan")
+
+    assert read_log(out / "frames.jsonl")[-1]["frames_not_inspected"] == 0
+    assert not {"dropped", "suspected"} & {gap["reason"] for gap in json.loads((out / "roll.json").read_text())["uninspected"]}
+
+
+@pytest.mark.parametrize(("options", "grade"), [([], "pass"), (["--line-scan"], "incomplete")])
+def test_late_frames_count_unless_the_cloth_shows_none_lost(
+    tmp_path: Path, out: Path, options: list[str], grade: str
+) -> None:
+    video, speed = tmp_path / "video.mkv", HEIGHT if options else 16
+    camera = f"{CLOTH} flaw-spacing=0 speed={speed} drop-every=8 num-buffers=14 ! {MODE}"
+    launch(f"{camera} ! matroskamux ! filesink location={video}")
+    inspect("run", video, "-o", out, "--mm-per-pixel=1", "--limit=1000", *options)
+
+    assert gaps(out / "frames.jsonl") == []
+    assert json.loads((out / "roll.json").read_text())["grade"] == grade

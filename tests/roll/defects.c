@@ -210,16 +210,21 @@ START_TEST(points_follow_size)
 }
 END_TEST
 
+static void score(FabScorecard *card, FabPatch patch, FabNature nature)
+{
+    fab_scorecard_add(card, patch, nature, fab_points_by_size(patch, nature));
+}
+
 START_TEST(no_metre_has_more_than_four_points)
 {
     g_autoptr(FabScorecard) card = fab_scorecard_new(FAB_MM_PER_METRE);
     for (int i = 0; i < 9; i++)
-        fab_scorecard_add(card, (FabPatch){0, 10 + 100 * i, 5, 5}, FAB_NATURE_MARK);
+        score(card, (FabPatch){0, 10 + 100 * i, 5, 5}, FAB_NATURE_MARK);
     ck_assert_int_eq(fab_scorecard_total(card), 4);
-    fab_scorecard_add(card, (FabPatch){0, 1200, 100, 5}, FAB_NATURE_MARK);
-    fab_scorecard_add(card, (FabPatch){0, 5200, 5, 5}, FAB_NATURE_HOLE);
+    score(card, (FabPatch){0, 1200, 100, 5}, FAB_NATURE_MARK);
+    score(card, (FabPatch){0, 5200, 5, 5}, FAB_NATURE_HOLE);
     ck_assert_int_eq(fab_scorecard_total(card), 8);
-    fab_scorecard_add(card, (FabPatch){0, 700, 2, 1600}, FAB_NATURE_MARK);
+    score(card, (FabPatch){0, 700, 2, 1600}, FAB_NATURE_MARK);
     ck_assert_int_eq(fab_scorecard_total(card), 14);
 }
 END_TEST

@@ -31,6 +31,7 @@ struct FabFeatures {
     FabWeb cloth;
     FabShade shade;
     FabGauge gauge;
+    float flicker;
     FabShading shading;
     FabDifferences differences;
     guint8 *grounds;   /* of each block, if the cloth was matched; or NULL */

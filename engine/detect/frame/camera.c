@@ -24,6 +24,10 @@
 #define MOST_LEFT 0.05      /* of the variance that a slope leaves, so that a lone bar is no wave */
 #define MOST_LEFT_LATER 0.4 /* once the period is known, so that a defect does not lose it */
 
+#define MOSAIC_TILES 12
+#define MOSAIC_SIDE 16     /* pixels */
+#define LEAST_MOSAIC 0.04F /* of the level, between green and one of the other colours */
+
 enum {
     CONSTANT,
     SLOPE,
@@ -170,4 +174,46 @@ float fab_capture_steady(FabCapture *capture, float period)
         return -1;
     divide_out(capture, &best);
     return rows / best.cycles;
+}
+
+/* The mean at each place in the 2 x 2 cell, over that of all four. */
+static void measure_mosaic(const FabCapture *capture, int left, int top, float means[4])
+{
+    float sums[4] = {0}, total = 1;
+
+    for (int y = top; y < top + MOSAIC_SIDE; y++)
+        for (int x = left; x < left + MOSAIC_SIDE; x++)
+            sums[y % 2 * 2 + x % 2] += *fab_capture_at(capture, x, y);
+    for (int k = 0; k < 4; k++)
+        total += sums[k] / 4;
+    for (int k = 0; k < 4; k++)
+        means[k] = sums[k] / total;
+}
+
+/* The two greens lie on a diagonal and agree, and red or blue differs from them in the same sense
+ * everywhere. Yarns as fine as the pixels drift out of step with them. */
+gboolean fab_capture_is_bayer(const FabCapture *capture, FabBox box)
+{
+    int brighter[4] = {0}, darker[4] = {0};
+
+    if (capture->colour || MIN(box.width, box.height) < MOSAIC_SIDE)
+        return FALSE;
+    for (int i = 0; i < MOSAIC_TILES; i++) {
+        float means[4];
+        measure_mosaic(capture,
+                       box.x + fab_sample_index(i * 5 % MOSAIC_TILES, MOSAIC_TILES,
+                                                box.width - MOSAIC_SIDE + 1),
+                       box.y + fab_sample_index(i, MOSAIC_TILES, box.height - MOSAIC_SIDE + 1),
+                       means);
+        for (int k = 0; k < 4; k++) {
+            const float excess = means[k] - (means[k ^ 1] + means[k ^ 2]) / 2;
+            const float least = MAX(LEAST_MOSAIC, 3 * fabsf(means[k ^ 1] - means[k ^ 2]));
+            brighter[k] += excess > least;
+            darker[k] += excess < -least;
+        }
+    }
+    for (int k = 0; k < 4; k++)
+        if (MAX(brighter[k], darker[k]) >= MOSAIC_TILES - 1)
+            return TRUE;
+    return FALSE;
 }

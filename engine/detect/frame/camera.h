@@ -1,4 +1,4 @@
-/* Takes two faults of cameras out of a new capture, before anything else reads it. */
+/* Faults of cameras. Two are taken out of a new capture, before anything else reads it. */
 #pragma once
 
 #include "capture.h"
@@ -11,3 +11,6 @@ void fab_capture_lower(FabCapture *capture, float black);
 /* Under a rolling shutter, a lamp on the mains lays a sine wave over the rows. Divides that out if
  * the frame has one, and `period` is 0 or about its period in rows. Returns that period, or -1. */
 float fab_capture_steady(FabCapture *capture, float period);
+
+/* Whether a grey picture has a colour sensor's 2 x 2 mosaic in it, all over `box`. */
+gboolean fab_capture_is_bayer(const FabCapture *capture, FabBox box);

@@ -28,7 +28,8 @@ typedef struct {
 typedef struct {
     int count;
     FabSpecimen specimens[FAB_MOST_SPECIMENS];
-    GArray *faults; /* of FabFault, from every batch */
+    gboolean trusted; /* no mark in them is a flaw */
+    GArray *faults;   /* of FabFault, from every batch */
 
     FabExtractor *extractor;
     FabScorer scorer;

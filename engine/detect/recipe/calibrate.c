@@ -2,6 +2,7 @@
  * and the spread of the features, and the second how high clean cloth scores by that spread. */
 #include "batch.h"
 
+#include "engine/base/error.h"
 #include "engine/base/numbers.h"
 #include "engine/detect/regions.h"
 
@@ -12,9 +13,11 @@
 #define MOST_COUNTED                                                                               \
     2.2F /* the same, for a peak as evidence: one faint flaw must not set the limit */
 #define ORDINARY_SHARE 0.4F
-#define FLAW_FRINGE 0.25F /* of that, down to which a flaw reaches */
-#define MOST_FLAWED 0.25F /* of a frame, or else none of it is trusted */
-#define MOST_FLAWS 16     /* in a frame; more are joined */
+#define FLAW_FRINGE 0.25F  /* of that, down to which a flaw reaches */
+#define MOST_FLAWED 0.25F  /* of a frame, or else none of it is trusted */
+#define MOST_FLAWS 16      /* in a frame; more are joined */
+#define OVER_TRUSTED 1.15F /* a limit, over a mark that is said to be sound */
+#define MOST_RAISED 2.0F
 
 /* A selvedge is discounted later, so its differences say nothing of the limit. */
 static void clear_selvedges(const FabMap *difference, const FabWeb *cloth)
@@ -151,7 +154,10 @@ static void sift(FabBatch *batch, FabRecipe *recipe, GArray **dust)
 
     for (int k = 0; k < FAB_MEASURES; k++) {
         g_autoptr(GArray) specks = find_dust(batch, recipe, k);
-        limits[k] = fab_limit_bound(k, OVER_ORDINARY * ordinary_peak(batch, &recipe->reference, k));
+        limits[k] =
+            batch->trusted
+                ? G_MAXFLOAT
+                : fab_limit_bound(k, OVER_ORDINARY * ordinary_peak(batch, &recipe->reference, k));
         if (dust)
             dust[k] = g_steal_pointer(&specks);
     }
@@ -218,6 +224,28 @@ static void take_evidence(FabBatch *batch, FabReference *reference)
         fab_limit_learnt(FAB_MEASURE_NETWORK, &reference->peaks[FAB_MEASURE_NETWORK]);
 }
 
+/* A mark counts as evidence again and again, until the limit is clear of it. */
+static gboolean rise_over_marks(FabBatch *batch, FabReference *reference,
+                                const FabReference *before)
+{
+    for (int k = 0; k < FAB_MEASURES; k++) {
+        FabEvidence *evidence = &reference->peaks[k];
+        float peak = 0;
+        FAB_EACH_SPECIMEN (one, batch)
+            peak = one->views[k].values ? fmaxf(peak, fab_map_peak(&one->views[k])) : peak;
+        const float wanted = OVER_TRUSTED * peak, step = MAX(evidence->weight, 1) / 200;
+        for (int i = 0; i < 100 && fab_limit_learnt(k, evidence) < wanted; i++)
+            fab_evidence_add(evidence, peak, step);
+        if (fab_limit_learnt(k, evidence) < peak ||
+            (before->peaks[k].weight > 0 &&
+             peak > MOST_RAISED * fab_limit_learnt(k, &before->peaks[k])))
+            return FALSE;
+    }
+    reference->threshold =
+        fab_limit_learnt(FAB_MEASURE_NETWORK, &reference->peaks[FAB_MEASURE_NETWORK]);
+    return TRUE;
+}
+
 /* By every measure, and so once their limits are known. */
 static gboolean learn_selvedges(FabBatch *batch, FabRecipe *recipe, FabSelvedges most,
                                 GError **error)
@@ -274,6 +302,7 @@ gboolean fab_batch_calibrate(FabBatch *batch, FabRecipe *recipe, GError **error)
         return FALSE;
     sift(batch, recipe, dust);
     take_evidence(batch, reference);
+    const gboolean sound = !batch->trusted || rise_over_marks(batch, reference, &learnt);
     learn_gauge(batch, reference);
     for (int k = 0; k < FAB_MEASURES; k++) {
         fab_dust_join(recipe->specks, dust[k],
@@ -281,6 +310,12 @@ gboolean fab_batch_calibrate(FabBatch *batch, FabRecipe *recipe, GError **error)
         g_array_unref(dust[k]);
     }
     fab_recipe_index(recipe, batch->scorer.workers);
+    if (!sound) {
+        g_set_error_literal(
+            error, FAB_ERROR, FAB_ERROR_INPUT,
+            "a mark in this frame is so strong that learning it would hide real defects");
+        return FALSE;
+    }
     return memcmp(&recipe->margins, &(FabMargins){0}, sizeof recipe->margins) == 0 ||
            learn_selvedges(batch, recipe, selvedges, error);
 }

@@ -2,13 +2,44 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <signal.h>
+#include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
-static gboolean progress_shown;
-static atomic_int interrupted;
+static atomic_int progress_shown, impatient;
+
+void fab_command_never_wait(void)
+{
+    impatient = TRUE;
+}
+
+/* A pipe that has any room has it for PIPE_BUF bytes. */
+static void emit(FILE *stream, const char *text)
+{
+    if (impatient && poll(&(struct pollfd){fileno(stream), POLLOUT}, 1, 0) == 0)
+        return;
+    fwrite(text, 1, impatient ? MIN(strlen(text), PIPE_BUF) : strlen(text), stream);
+    fflush(stream);
+}
+
+void fab_command_print(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fab_progress_end();
+    emit(stdout, text);
+}
+
+void fab_command_print_json(json_t *value)
+{
+    g_autofree char *text = fab_json_text(value);
+
+    fab_command_print("%s\n", text);
+    json_decref(value);
+}
 
 GStrv fab_command_parse(const FabSyntax *syntax, int argc, char **argv)
 {
@@ -39,7 +70,9 @@ void fab_command_warn(const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     fab_progress_end();
-    fprintf(stderr, "%s: %s\n", g_get_prgname(), g_strdelimit(g_strchomp(message), "\n", ' '));
+    g_autofree char *line =
+        g_strdup_printf("%s: %s\n", g_get_prgname(), g_strdelimit(g_strchomp(message), "\n", ' '));
+    emit(stderr, line);
 }
 
 int fab_command_fail(const GError *error)
@@ -118,31 +151,13 @@ void fab_progress(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *line = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    fprintf(stderr, terminal ? "\r%s\033[K" : "%s\n", line);
+    g_autofree char *text = g_strdup_printf(terminal ? "\r%s\033[K" : "%s\n", line);
+    emit(stderr, text);
     progress_shown = terminal;
 }
 
 void fab_progress_end(void)
 {
-    if (progress_shown)
-        fputs("\r\033[K", stderr);
-    progress_shown = FALSE;
-}
-
-static void note_interruption(int number)
-{
-    interrupted = TRUE;
-}
-
-gboolean fab_command_interrupted(void)
-{
-    static gboolean catching;
-    if (!catching) {
-        struct sigaction action = {.sa_handler = note_interruption,
-                                   .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-        sigaction(SIGINT, &action, NULL);
-        sigaction(SIGTERM, &action, NULL);
-        catching = TRUE;
-    }
-    return interrupted;
+    if (atomic_exchange(&progress_shown, FALSE))
+        emit(stderr, "\r\033[K");
 }

@@ -3,13 +3,17 @@
 
 #include <gio/gio.h>
 
+#include "engine/base/json.h"
+#include "process.h"
+
 #define FAB_EXIT_FAILURE 1
 #define FAB_EXIT_MISUSE 2
 
 /* argv[0] is the subcommand's name. */
 typedef int FabCommand(int argc, char **argv);
 FabCommand fab_command_learn, fab_command_recipe, fab_command_run, fab_command_report,
-    fab_command_separate, fab_command_train, fab_command_eval;
+    fab_command_separate, fab_command_train, fab_command_eval, fab_command_check,
+    fab_command_station;
 
 typedef struct {
     const char *operands; /* for the usage line, such as "INPUT... -o DIR" */
@@ -17,7 +21,7 @@ typedef struct {
     const char *examples; /* shown after the options; or NULL */
     /* Take text as G_OPTION_ARG_FILENAME: G_OPTION_ARG_STRING refuses accents in the C locale. */
     const GOptionEntry *options;
-    const GOptionEntry *more_options[2]; /* each may be NULL */
+    const GOptionEntry *more_options[3]; /* each may be NULL */
 } FabSyntax;
 
 /* Returns the operands, which may be none; or NULL once it has told the user what is wrong, and
@@ -50,6 +54,10 @@ gboolean fab_command_file_error(GError **error, const char *action, const char *
 void fab_progress(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void fab_progress_end(void);
 
-/* From the first call on, Ctrl-C and SIGTERM make this TRUE instead of ending the program, so
- * that the caller can close its files. A second signal ends it at once. */
-gboolean fab_command_interrupted(void);
+/* On standard output. */
+void fab_command_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* As one line. Takes `value`. */
+void fab_command_print_json(json_t *value);
+
+/* From now on, text that a stalled reader has no room for is dropped, and holds nothing up. */
+void fab_command_never_wait(void);

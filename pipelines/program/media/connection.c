@@ -1,8 +1,11 @@
 #include "connection.h"
 
 #include <gst/app/gstappsink.h>
+#include <math.h>
+#include <stdatomic.h>
 
 #include "bus.h"
+#include "cameras.h"
 #include "cli/command.h"
 #include "elements/meta/meta.h"
 #include "engine/base/error.h"
@@ -21,11 +24,14 @@ struct FabConnection {
     GstElement *pipeline;
     GstAppSink *sink;
     const FabStreamInput *input;
-    gboolean live, networked;
-    guint64 arrived, taken; /* frames, the dropped ones included */
-    GstClockTime reached;   /* the end of a video's last frame */
-    GstClockTime period;    /* of that frame, or 0 */
-    gint64 deadline;        /* for the next frame, on the monotonic clock; 0: none */
+    const FabSourceOptions *options;
+    gboolean live, networked, triggered;
+    gboolean never_pauses;   /* even if it states no frame rate */
+    _Atomic guint64 arrived; /* frames, the dropped ones included */
+    guint64 taken, last;     /* that too; and the last to take before closing, or 0 */
+    GstClockTime reached;    /* the end of a video's last frame */
+    GstClockTime period;     /* of that frame, or 0 */
+    gint64 deadline;         /* for the next frame, on the monotonic clock; 0: none */
 };
 
 static GstPadProbeReturn drop(GstPad *pad, GstPadProbeInfo *info, gpointer data)
@@ -65,6 +71,19 @@ static GQuark arrival_quark(void)
     return g_quark_from_static_string("fabricinspect-arrival");
 }
 
+static void add_reference(GstBuffer *buffer, const char *reference, gint64 value)
+{
+    g_autoptr(GstCaps) caps = gst_caps_new_empty_simple(reference);
+
+    gst_buffer_add_reference_timestamp_meta(buffer, caps, (GstClockTime)value, GST_CLOCK_TIME_NONE);
+}
+
+static void add_encoder_position(GstBuffer *buffer, double millimetres)
+{
+    if (!isnan(millimetres))
+        add_reference(buffer, "position/x-encoder", llround(millimetres * 500) * 2); /* never -1 */
+}
+
 /* appsink does not say which frames it dropped. */
 static GstPadProbeReturn count_arrival(GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
@@ -73,19 +92,34 @@ static GstPadProbeReturn count_arrival(GstPad *pad, GstPadProbeInfo *info, gpoin
 
     gst_mini_object_set_qdata(GST_MINI_OBJECT(buffer), arrival_quark(),
                               GSIZE_TO_POINTER(++connection->arrived), NULL);
+    if (connection->options->read_encoder)
+        add_encoder_position(buffer,
+                             connection->options->read_encoder(connection->options->encoder));
     GST_PAD_PROBE_INFO_DATA(info) = buffer;
     return GST_PAD_PROBE_OK;
 }
 
-static GstElement *build(const FabStreamInput *input, GError **error)
+static GstElement *parse(const FabStreamInput *input, const char *converter, GError **error)
 {
     /* Not expose-all-streams=false to pass over sound: that passes over libav's decoders too. */
     g_autofree char *description = g_strdup_printf(
-        "%s ! videoconvert ! appsink name=fabric-inspect sync=false max-buffers=%d "
+        "%s ! %s ! appsink name=fabric-inspect sync=false max-buffers=%d "
         "enable-last-sample=false wait-on-eos=false",
-        input->launch ? input->launch : "uridecodebin name=decoder", WAITING_FRAMES);
-    GstElement *pipeline =
-        gst_parse_launch_full(description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
+        input->launch ? input->launch : "uridecodebin name=decoder", converter, WAITING_FRAMES);
+
+    return gst_parse_launch_full(description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
+}
+
+static GstElement *build(const FabStreamInput *input, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    GstElement *pipeline = parse(input, "videoconvert", &cause);
+
+    if (g_error_matches(cause, GST_PARSE_ERROR, GST_PARSE_ERROR_LINK) && input->launch &&
+        strstr(input->launch, "video/x-bayer"))
+        pipeline = parse(input, "bayer2rgb ! videoconvert", error);
+    else if (cause)
+        g_propagate_error(error, g_steal_pointer(&cause));
     if (!pipeline)
         return NULL;
     g_signal_connect(pipeline, "deep-element-added", G_CALLBACK(watch_decoder), NULL);
@@ -109,11 +143,11 @@ static gint64 period_of(const GstCaps *caps)
 static void expect_frame(FabConnection *connection, const GstCaps *caps, gint64 extra)
 {
     const gint64 period = period_of(caps);
+    const gboolean steady = period > 0 || connection->never_pauses;
 
-    connection->deadline =
-        connection->live && (period > 0 || connection->networked || connection->input->uri)
-            ? g_get_monotonic_time() + MAX(SILENCE, 10 * period) + extra
-            : 0;
+    connection->deadline = connection->live && steady && !connection->triggered
+                               ? g_get_monotonic_time() + MAX(SILENCE, 10 * period) + extra
+                               : 0;
 }
 
 static void note_source(const GValue *source, gpointer connection)
@@ -123,15 +157,16 @@ static void note_source(const GValue *source, gpointer connection)
     ((FabConnection *)connection)->networked |= kind && strstr(kind, "Network");
 }
 
-FabConnection *fab_connection_open(const FabStreamInput *input, const GstCaps *earlier,
-                                   GError **error)
+FabConnection *fab_connection_open(const FabStreamInput *input, const FabSourceOptions *options,
+                                   const GstCaps *earlier, GError **error)
 {
     GstElement *pipeline = build(input, error);
     if (!pipeline)
         return NULL;
     g_autoptr(FabConnection) connection = g_new(FabConnection, 1);
     *connection = (FabConnection){
-        pipeline, GST_APP_SINK(gst_bin_get_by_name(GST_BIN(pipeline), "fabric-inspect")), input};
+        pipeline, GST_APP_SINK(gst_bin_get_by_name(GST_BIN(pipeline), "fabric-inspect")), input,
+        options};
 
     g_autoptr(GstCaps) caps = gst_caps_from_string("video/x-raw, format=" FAB_FORMATS);
     g_autoptr(GstClock) clock = gst_system_clock_obtain();
@@ -145,6 +180,9 @@ FabConnection *fab_connection_open(const FabStreamInput *input, const GstCaps *e
 
     g_autoptr(GstIterator) sources = gst_bin_iterate_sources(GST_BIN(pipeline));
     gst_iterator_foreach(sources, note_source, connection);
+    connection->networked |= input->uri != NULL;
+    connection->triggered = fab_camera_is_triggered(input->launch);
+    connection->never_pauses = connection->networked || fab_camera_hides_its_rate(input->launch);
     expect_frame(connection, earlier, STARTING);
     /* A camera cannot wait. */
     gst_app_sink_set_drop(connection->sink, connection->live);
@@ -169,21 +207,26 @@ gboolean fab_connection_is_live(const FabConnection *connection)
     return connection->live;
 }
 
-/* With no frame rate, and no numbers from the camera, nothing else would show what was dropped. */
-static void number_frame(FabConnection *connection, GstSample *sample, GstBuffer *copy)
+/* What the inspection should know of the time before a frame. */
+static GstStructure *count_missed(FabConnection *connection, GstSample *sample)
 {
     const guint64 arrival = GPOINTER_TO_SIZE(
         gst_mini_object_get_qdata(GST_MINI_OBJECT(gst_sample_get_buffer(sample)), arrival_quark()));
+    const gint64 missed = (gint64)(arrival - connection->taken - 1);
 
-    if (arrival != connection->taken + 1)
-        GST_BUFFER_FLAG_SET(copy, GST_BUFFER_FLAG_DISCONT);
     connection->taken = arrival;
-    if (period_of(gst_sample_get_caps(sample)) == 0 &&
-        (!GST_BUFFER_OFFSET_IS_VALID(copy) ||
-         GST_BUFFER_OFFSET_END(copy) != GST_BUFFER_OFFSET(copy) + 1)) {
-        GST_BUFFER_OFFSET(copy) = arrival - 1;
-        GST_BUFFER_OFFSET_END(copy) = arrival;
-    }
+    return gst_structure_new("before", "missed", G_TYPE_INT64, missed, NULL);
+}
+
+/* Whatever frame rate a triggered camera states, a pause is a line that has stopped. */
+static GstCaps *caps_of(const FabConnection *connection, GstSample *sample)
+{
+    GstCaps *caps = gst_caps_ref(gst_sample_get_caps(sample));
+
+    if (connection->triggered && period_of(caps) > 0)
+        gst_caps_set_simple(caps = gst_caps_make_writable(caps), "framerate", GST_TYPE_FRACTION, 0,
+                            1, NULL);
+    return caps;
 }
 
 static GstSample *restamp(FabConnection *connection, GstSample *sample)
@@ -200,7 +243,8 @@ static GstSample *restamp(FabConnection *connection, GstSample *sample)
                    ? time + gst_element_get_base_time(connection->pipeline)
                    : gst_util_get_timestamp();
         expect_frame(connection, gst_sample_get_caps(sample), 0);
-        number_frame(connection, sample, buffer);
+        add_reference(buffer, "timestamp/x-unix",
+                      g_get_real_time() * 1000 - GST_CLOCK_DIFF(time, gst_util_get_timestamp()));
     } else if (GST_CLOCK_TIME_IS_VALID(time)) {
         connection->period = GST_BUFFER_DURATION_IS_VALID(buffer) ? GST_BUFFER_DURATION(buffer) : 0;
         connection->reached = gst_segment_to_stream_time(gst_sample_get_segment(sample),
@@ -209,7 +253,21 @@ static GstSample *restamp(FabConnection *connection, GstSample *sample)
     }
     GST_BUFFER_PTS(buffer) = time;
     GST_BUFFER_DTS(buffer) = GST_CLOCK_TIME_NONE;
-    return gst_sample_new(buffer, gst_sample_get_caps(sample), NULL, NULL);
+    g_autoptr(GstCaps) caps = caps_of(connection, sample);
+    return gst_sample_new(buffer, caps, NULL, count_missed(connection, sample));
+}
+
+gboolean fab_connection_is_drained(FabConnection *connection)
+{
+    if (connection->last == 0)
+        connection->last = connection->arrived;
+    return !connection->live || connection->taken >= connection->last;
+}
+
+gboolean fab_connection_awaits_trigger(const FabConnection *connection)
+{
+    return connection->live && connection->deadline == 0 &&
+           (connection->triggered || connection->taken > 0);
 }
 
 static gint64 allowed_shortfall(const FabConnection *connection)
@@ -262,7 +320,7 @@ FabSourceStatus fab_connection_next(FabConnection *connection, GstSample **sampl
     if (fab_pipeline_has_failed(connection->pipeline, error))
         return FAB_SOURCE_FAILED;
     /* A network camera that restarts says goodbye first. Elements that end were told to. */
-    if (ended && !(connection->live && (connection->networked || connection->input->uri)))
+    if (ended && !(connection->live && connection->networked))
         return FAB_SOURCE_END;
     if (!ended && (connection->deadline == 0 || g_get_monotonic_time() < connection->deadline))
         return FAB_SOURCE_IDLE;

@@ -8,6 +8,7 @@ struct FabHarness {
     GstPad *pad;
     GstCaps *caps;
     FabHarnessListener listener;
+    gpointer data;
 };
 
 static gboolean read_bus(FabHarness *harness, gboolean until_end, GError **error)
@@ -23,7 +24,7 @@ static gboolean read_bus(FabHarness *harness, gboolean until_end, GError **error
             return FALSE;
         }
         if (harness->listener)
-            harness->listener(message);
+            harness->listener(message, harness->data);
     }
 }
 
@@ -36,12 +37,12 @@ static gboolean explain(FabHarness *harness, const char *otherwise, GError **err
 }
 
 FabHarness *fab_harness_open(GstElement *pipeline, GstElement *first, FabHarnessListener listener,
-                             GError **error)
+                             gpointer data, GError **error)
 {
     g_autoptr(FabHarness) harness = g_new(FabHarness, 1);
     *harness = (FabHarness){gst_object_ref_sink(pipeline),
                             gst_object_ref_sink(gst_pad_new("harness", GST_PAD_SRC)),
-                            .listener = listener};
+                            .listener = listener, .data = data};
     g_autoptr(GstPad) sink = gst_element_get_compatible_pad(first, harness->pad, NULL);
 
     if (!sink || gst_pad_link(harness->pad, sink) != GST_PAD_LINK_OK ||
@@ -68,7 +69,7 @@ void fab_harness_send(FabHarness *harness, GstEvent *event)
     gst_pad_push_event(harness->pad, event);
 }
 
-static void follow_caps(FabHarness *harness, GstCaps *caps)
+void fab_harness_set_caps(FabHarness *harness, GstCaps *caps)
 {
     if (harness->caps && gst_caps_is_equal(harness->caps, caps))
         return;
@@ -83,7 +84,7 @@ static void follow_caps(FabHarness *harness, GstCaps *caps)
 
 gboolean fab_harness_push(FabHarness *harness, GstCaps *caps, GstBuffer *buffer, GError **error)
 {
-    follow_caps(harness, caps);
+    fab_harness_set_caps(harness, caps);
     GstFlowReturn flow = gst_pad_push(harness->pad, gst_buffer_ref(buffer));
     if (flow != GST_FLOW_OK)
         return explain(harness, gst_flow_get_name(flow), error);

@@ -7,13 +7,15 @@
 typedef struct FabHarness FabHarness;
 
 /* Hears each message on the bus that is not an error or the end. */
-typedef void (*FabHarnessListener)(GstMessage *message);
+typedef void (*FabHarnessListener)(GstMessage *message, gpointer data);
 
 /* Takes `pipeline`, and starts it. Frames go to `first`, which is in it. `listener` may be NULL. */
 FabHarness *fab_harness_open(GstElement *pipeline, GstElement *first, FabHarnessListener listener,
-                             GError **error);
+                             gpointer data, GError **error);
 void fab_harness_free(FabHarness *harness);
 
+/* Pushing does this too. */
+void fab_harness_set_caps(FabHarness *harness, GstCaps *caps);
 gboolean fab_harness_push(FabHarness *harness, GstCaps *caps, GstBuffer *buffer, GError **error);
 
 /* Takes `event`. */

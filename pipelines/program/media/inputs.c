@@ -104,7 +104,7 @@ static gboolean add_operand(FabInputs *inputs, const char *operand, GError **err
     return uri != NULL;
 }
 
-FabInputs *fab_inputs_new(char *const *operands, const char *launch, GError **error)
+FabInputs *fab_inputs_new(char *const *operands, char *const *launches, GError **error)
 {
     g_autoptr(FabInputs) inputs = g_new(FabInputs, 1);
     inputs->stills = g_ptr_array_new_with_free_func(g_free);
@@ -112,8 +112,8 @@ FabInputs *fab_inputs_new(char *const *operands, const char *launch, GError **er
     for (; *operands; operands++)
         if (!add_operand(inputs, *operands, error))
             return NULL;
-    if (launch)
-        add_stream(inputs, "camera", NULL, launch);
+    for (; launches && *launches; launches++)
+        add_stream(inputs, "camera", NULL, *launches);
     return g_steal_pointer(&inputs);
 }
 

@@ -16,8 +16,8 @@ typedef struct {
     GPtrArray *streams; /* FabStreamInputs */
 } FabInputs;
 
-/* `launch` may be NULL. Fails for a path that is not there, and for a folder with no images. */
-FabInputs *fab_inputs_new(char *const *operands, const char *launch, GError **error);
+/* `launches` may be NULL. Fails for a path that is not there, and for a folder with no images. */
+FabInputs *fab_inputs_new(char *const *operands, char *const *launches, GError **error);
 void fab_inputs_free(FabInputs *inputs);
 
 /* Makes one stream of all the stills. */

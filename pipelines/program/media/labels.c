@@ -107,7 +107,7 @@ GArray *fab_labels_list(const char *folder, GError **error)
  * around every edge, and there only what is over half as bright as the brightest pixel does. */
 static float noise_level(const char *path, const FabImage *image, float *row)
 {
-    if (!g_regex_match_simple("\\.(jpe?g|webp)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    if (!g_regex_match_simple("\\.(jpe?g|jpe|jfif|webp)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return 0;
     float brightest = 0;
     for (int y = 0; y < image->height; y++) {
@@ -120,7 +120,7 @@ static float noise_level(const char *path, const FabImage *image, float *row)
 
 FabPicture *fab_label_load_mask(const FabLabel *label, const FabImage *image, GError **error)
 {
-    g_autoptr(FabPicture) file = fab_picture_load(label->mask, error);
+    g_autoptr(FabPicture) file = fab_picture_load_mask(label->mask, error);
     if (!file)
         return NULL;
     int width = image->width, height = image->height;

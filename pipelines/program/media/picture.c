@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 
+#include <tiffio.h>
 #include <vips/vips.h>
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
@@ -66,11 +67,18 @@ void fab_picture_free(FabPicture *picture)
     g_free(picture);
 }
 
+static gboolean needs_conversion(const VipsImage *file)
+{
+    return file->Type == VIPS_INTERPRETATION_CMYK || file->Type == VIPS_INTERPRETATION_LAB ||
+           file->Type == VIPS_INTERPRETATION_LABQ || file->Type == VIPS_INTERPRETATION_LABS;
+}
+
 /* Only the header has been read by now, so a refusal costs nothing. */
 static gboolean check_header(VipsImage *file, GError **error)
 {
     const char *objection = NULL;
-    if (file->BandFmt != VIPS_FORMAT_UCHAR && file->BandFmt != VIPS_FORMAT_USHORT)
+    if (file->BandFmt != VIPS_FORMAT_UCHAR && file->BandFmt != VIPS_FORMAT_USHORT &&
+        !needs_conversion(file))
         objection = "its samples are not unsigned integers of 8 or 16 bits";
     else if (vips_image_get_n_pages(file) > 1)
         objection = "it holds several pages: save each as a file of its own";
@@ -80,41 +88,88 @@ static gboolean check_header(VipsImage *file, GError **error)
     return FALSE;
 }
 
-static FabPicture *decode(VipsImage *file)
+/* With a `mask`, what is transparent counts as black; and if all is black, what is not transparent
+ * as white. Otherwise alpha is dropped. */
+static FabPicture *decode(VipsImage *file, gboolean mask)
 {
     UNREFFED VipsImage *rgb = NULL;
-    if (file->Type == VIPS_INTERPRETATION_CMYK &&
-        vips_colourspace(file, &rgb, VIPS_INTERPRETATION_sRGB, NULL) != 0)
+    if (needs_conversion(file) && vips_colourspace(file, &rgb, VIPS_INTERPRETATION_sRGB, NULL) != 0)
         return NULL;
     VipsImage *source = rgb ? rgb : file;
 
     UNREFFED VipsImage *opaque = NULL;
     int channels = source->Bands < 3 ? 1 : 3;
+    double brightest = 0, thinnest = 0;
     if (vips_extract_band(source, &opaque, 0, "n", channels, NULL) != 0)
         return NULL;
+    if (mask && source->Bands > channels) {
+        UNREFFED VipsImage *alpha = NULL;
+        UNREFFED VipsImage *colour = g_steal_pointer(&opaque);
+        if (vips_extract_band(source, &alpha, channels, NULL) != 0 ||
+            vips_max(colour, &brightest, NULL) != 0 || vips_min(alpha, &thinnest, NULL) != 0)
+            return NULL;
+        if (brightest == 0 && thinnest == 0)
+            opaque = g_object_ref(alpha);
+        else if (vips_flatten(source, &opaque, NULL) != 0)
+            return NULL;
+    }
     size_t size;
     guint8 *pixels = vips_image_write_to_memory(opaque, &size);
     FabDepth depth = opaque->BandFmt == VIPS_FORMAT_UCHAR ? FAB_DEPTH_8 : FAB_DEPTH_16_LE;
-    return pixels ? wrap(pixels, opaque->Xsize, opaque->Ysize, channels, depth) : NULL;
+    return pixels ? wrap(pixels, opaque->Xsize, opaque->Ysize, opaque->Bands, depth) : NULL;
 }
 
-FabPicture *fab_picture_load(const char *path, GError **error)
+/* libvips takes such a TIFF's samples for RGB, unless they are a JPEG's. NULL for any other file.
+ */
+static VipsImage *open_ycbcr_tiff(const char *path, const VipsImage *file)
+{
+    const char *loader = NULL;
+    guint16 photometric = 0;
+
+    vips_image_get_string(file, VIPS_META_LOADER, &loader);
+    TIFF *tiff = loader && g_str_has_prefix(loader, "tiff") ? TIFFOpen(path, "r") : NULL;
+    if (!tiff)
+        return NULL;
+    TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
+    const gsize pixels = photometric == PHOTOMETRIC_YCBCR ? (gsize)file->Xsize * file->Ysize : 0;
+    g_autofree guint32 *rgba = g_new(guint32, pixels);
+    const gboolean read = rgba && TIFFReadRGBAImageOriented(tiff, file->Xsize, file->Ysize, rgba,
+                                                            ORIENTATION_TOPLEFT, TRUE);
+    TIFFClose(tiff);
+    return read ? vips_image_new_from_memory_copy(rgba, 4 * pixels, file->Xsize, file->Ysize, 4,
+                                                  VIPS_FORMAT_UCHAR)
+                : NULL;
+}
+
+static FabPicture *load(const char *path, gboolean mask, GError **error)
 {
     ensure_vips();
     /* Given a name, libvips would take brackets in it for options. */
     UNREFFED VipsSource *source = vips_source_new_from_file(path);
     UNREFFED VipsImage *file =
-        source ? vips_image_new_from_source(source, "", "access", VIPS_ACCESS_SEQUENTIAL, "fail",
-                                            TRUE, NULL)
+        source ? vips_image_new_from_source(source, "", "access",
+                                            mask ? VIPS_ACCESS_RANDOM : VIPS_ACCESS_SEQUENTIAL,
+                                            "fail", TRUE, NULL)
                : NULL;
     if (file && !check_header(file, error)) {
         g_prefix_error(error, "cannot read %s: ", path);
         return NULL;
     }
-    FabPicture *picture = file ? decode(file) : NULL;
+    UNREFFED VipsImage *converted = file ? open_ycbcr_tiff(path, file) : NULL;
+    FabPicture *picture = file ? decode(converted ? converted : file, mask) : NULL;
     if (!picture)
         take_vips_error(error, "read", path);
     return picture;
+}
+
+FabPicture *fab_picture_load(const char *path, GError **error)
+{
+    return load(path, FALSE, error);
+}
+
+FabPicture *fab_picture_load_mask(const char *path, GError **error)
+{
+    return load(path, TRUE, error);
 }
 
 static int encode(const FabPicture *picture, gboolean jpeg, void **bytes, size_t *size)
@@ -152,6 +207,6 @@ gboolean fab_picture_save(const FabPicture *picture, const char *path, GError **
 
 gboolean fab_picture_has_extension(const char *path)
 {
-    return g_regex_match_simple("\\.(png|jpe?g|tiff?|bmp|p[bgpn]m|webp)$", path,
+    return g_regex_match_simple("\\.(png|jpe?g|jpe|jfif|tiff?|bmp|p[bgpn]m|webp)$", path,
                                 G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }

@@ -18,6 +18,9 @@ void fab_picture_free(FabPicture *picture);
  * names the file. */
 FabPicture *fab_picture_load(const char *path, GError **error);
 
+/* The same for a mask, which may have been drawn in black on a transparent layer. */
+FabPicture *fab_picture_load_mask(const char *path, GError **error);
+
 /* Writes JPEG if `path` ends in ".jpg", and otherwise PNG. No half-written file is left. */
 gboolean fab_picture_save(const FabPicture *picture, const char *path, GError **error);
 

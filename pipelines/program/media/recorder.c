@@ -14,7 +14,7 @@ G_DECLARE_FINAL_TYPE(FabRecorder, fab_recorder, FAB, RECORDER, GstBaseSink)
 
 struct _FabRecorder {
     GstBaseSink parent;
-    char *folder;
+    char *stem;
     guint64 cap;
 
     int roll, piece; /* the first roll is 0, and its first piece 1 */
@@ -51,7 +51,7 @@ static char *next_path(FabRecorder *self)
     GString *path = g_string_new(NULL);
 
     do {
-        g_string_printf(path, "%s/" FAB_RECORDING_STEM, self->folder);
+        g_string_printf(path, "%s", self->stem);
         if (self->roll > 0)
             g_string_append_printf(path, "-roll%d", self->roll + 1);
         if (++self->piece > 1)
@@ -79,7 +79,7 @@ static gboolean open_file(FabRecorder *self, GstCaps *caps, GError **error)
     gst_child_proxy_set(GST_CHILD_PROXY(pipeline), "file::location", self->file_path, NULL);
     gst_caps_replace(&self->file_caps, caps);
     self->file_bytes = 0;
-    self->file = fab_harness_open(pipeline, muxer, NULL, error);
+    self->file = fab_harness_open(pipeline, muxer, NULL, NULL, error);
     return self->file != NULL;
 }
 
@@ -153,7 +153,7 @@ static void finalize(GObject *object)
     gst_clear_caps(&self->file_caps);
     g_queue_clear_full(&self->paths, g_free);
     g_free(self->file_path);
-    g_free(self->folder);
+    g_free(self->stem);
     G_OBJECT_CLASS(fab_recorder_parent_class)->finalize(object);
 }
 
@@ -181,20 +181,20 @@ static GstPadProbeReturn skip_unread_frames(GstPad *pad, GstPadProbeInfo *info, 
                                                                     : GST_PAD_PROBE_DROP;
 }
 
-GstElement *fab_recorder_new(const char *folder, guint64 cap, gboolean live, GError **error)
+GstElement *fab_recorder_new(const char *stem, guint64 cap, gboolean live, GError **error)
 {
     /* A queue that leaks downstream would lose the event that ends a roll. */
-    g_autofree char *description = g_strdup_printf(
-        "queue max-size-buffers=2 max-size-bytes=0 max-size-time=0 leaky=%s ! defectoverlay"
-        " ! videoconvert ! video/x-raw,format=I420 ! jpegenc name=encoder quality=80",
-        live ? "upstream" : "no");
+    g_autofree char *description =
+        g_strdup_printf("queue max-size-buffers=2 max-size-bytes=0 max-size-time=0 leaky=%s "
+                        "! " FAB_ANNOTATE_AS_JPEG,
+                        live ? "upstream" : "no");
     GstElement *bin = gst_parse_bin_from_description_full(description, FALSE, NULL,
                                                           GST_PARSE_FLAG_FATAL_ERRORS, error);
     if (!bin)
         return NULL;
 
     FabRecorder *recorder = g_object_new(fab_recorder_get_type(), NULL);
-    recorder->folder = g_strdup(folder);
+    recorder->stem = g_strdup(stem);
     recorder->cap = cap;
     g_autoptr(GstElement) encoder = gst_bin_get_by_name(GST_BIN(bin), "encoder");
     gst_bin_add(GST_BIN(bin), GST_ELEMENT(recorder));

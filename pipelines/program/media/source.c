@@ -2,6 +2,7 @@
 
 #include <gst/video/video.h>
 
+#include "cameras.h"
 #include "cli/command.h"
 #include "connection.h"
 #include "engine/base/error.h"
@@ -31,7 +32,7 @@ FabSourceOptions *fab_source_options_new(void)
     *options = (FabSourceOptions){
         .reconnect = -1,
         .options = {
-            {"camera", 'c', 0, G_OPTION_ARG_FILENAME, &options->launch,
+            {"camera", 'c', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->launches,
              "Take frames from these GStreamer elements", "ELEMENTS"},
             {"frames", 'n', 0, G_OPTION_ARG_INT, &options->frames,
              "Stop each video or camera after this many frames", "N"},
@@ -43,7 +44,7 @@ FabSourceOptions *fab_source_options_new(void)
 
 void fab_source_options_free(FabSourceOptions *options)
 {
-    g_free(options->launch);
+    g_strfreev(options->launches);
     g_free(options);
 }
 
@@ -99,6 +100,7 @@ FabSource *fab_source_new(const FabStreamInput *input, const FabSourceOptions *o
     FabSource *source = g_new(FabSource, 1);
 
     fab_start_gstreamer();
+    fab_camera_prepare(input->launch);
     *source =
         (FabSource){input, options, .numbered = input->sequence && is_numbered(input->sequence)};
     return source;
@@ -114,6 +116,20 @@ void fab_source_free(FabSource *source)
 gboolean fab_source_is_live(const FabSource *source)
 {
     return source->live;
+}
+
+gboolean fab_source_awaits_trigger(const FabSource *source)
+{
+    return source->connection && fab_connection_awaits_trigger(source->connection);
+}
+
+gint64 fab_sample_missed(GstSample *sample)
+{
+    gint64 missed = 0;
+
+    if (gst_sample_get_info(sample))
+        gst_structure_get_int64(gst_sample_get_info(sample), "missed", &missed);
+    return missed;
 }
 
 gboolean fab_source_is_whole(FabSource *source)
@@ -171,7 +187,9 @@ static FabSourceStatus next_image(FabSource *source, GstSample **sample, GError 
     GST_BUFFER_DURATION(buffer) = GST_SECOND / SEQUENCE_RATE;
     if (source->numbered && source->frames > 0)
         source->skipped += MAX(step_to(source->input->sequence, source->frames), 1) - 1;
-    GST_BUFFER_PTS(buffer) = (source->frames + source->skipped) * GST_BUFFER_DURATION(buffer);
+    GST_BUFFER_OFFSET(buffer) = source->frames + source->skipped;
+    GST_BUFFER_OFFSET_END(buffer) = GST_BUFFER_OFFSET(buffer) + 1;
+    GST_BUFFER_PTS(buffer) = GST_BUFFER_OFFSET(buffer) * GST_BUFFER_DURATION(buffer);
     source->frames++;
     *sample = gst_sample_new(buffer, source->caps, NULL, NULL);
     return picture ? FAB_SOURCE_FRAME : FAB_SOURCE_UNREADABLE;
@@ -191,9 +209,8 @@ static void take_frame(FabSource *source, GstSample *sample)
     if (source->lost_at) {
         fab_command_warn("%s is back after %.1f s", source->input->name,
                          (double)(g_get_monotonic_time() - source->lost_at) / G_USEC_PER_SEC);
-        /* The camera counts its frames anew, so only the time tells what was missed. */
-        GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_DISCONT);
-        GST_BUFFER_OFFSET(buffer) = GST_BUFFER_OFFSET_END(buffer) = GST_BUFFER_OFFSET_NONE;
+        gst_sample_set_info(sample,
+                            gst_structure_new("before", "missed", G_TYPE_INT64, (gint64)-1, NULL));
         source->lost_at = 0;
     }
 }
@@ -206,6 +223,7 @@ static FabSourceStatus take_failure(FabSource *source, GError *cause, GError **e
 
     g_clear_pointer(&source->connection, fab_connection_free);
     source->retry_at = now + RETRY;
+    source->live |= source->options->waits_for_camera && cause->domain != GST_PARSE_ERROR;
     if (!source->live) {
         g_propagate_prefixed_error(error, cause, "cannot read %s: ", name);
         return FAB_SOURCE_FAILED;
@@ -237,7 +255,8 @@ static FabSourceStatus next_decoded(FabSource *source, GstSample **sample, GErro
 
     GError *cause = NULL;
     if (!source->connection)
-        source->connection = fab_connection_open(source->input, source->caps, &cause);
+        source->connection =
+            fab_connection_open(source->input, source->options, source->caps, &cause);
     FabSourceStatus status = source->connection
                                  ? fab_connection_next(source->connection, sample, &cause)
                                  : FAB_SOURCE_FAILED;
@@ -252,7 +271,10 @@ FabSourceStatus fab_source_next(FabSource *source, GstSample **sample, GError **
 {
     int limit = source->options->frames;
 
-    if (fab_command_interrupted() || (limit > 0 && source->frames >= (guint64)limit))
+    if (limit > 0 && source->frames >= (guint64)limit)
+        return FAB_SOURCE_END;
+    if (fab_process_interrupted() &&
+        (!source->connection || fab_connection_is_drained(source->connection)))
         return FAB_SOURCE_END;
     return (source->input->sequence ? next_image : next_decoded)(source, sample, error);
 }

@@ -2,14 +2,14 @@
 const MAP = { width: 1000, left: 46, right: 16, top: 8, cloth: 78, axis: 28, lanes: 5, over: 0.15, reach: 12 };
 
 // A shape for each class of points, so that a black-and-white printout keeps them apart.
-const SHAPES = {
+export const SHAPES = {
   1: "m-3.2 0a3.2 3.2 0 1 1 6.4 0a3.2 3.2 0 1 1 -6.4 0",
   2: "m-3.5 -3.5h7v7h-7z",
   3: "m0 -5.5l5 9h-10z",
   4: "m0 -6l6 6l-6 6l-6 -6z",
 };
 
-function shape(name, attributes, ...children) {
+export function shape(name, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", name);
   for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
   node.append(...children);
@@ -34,7 +34,8 @@ function drawAxis(view, from, to, span, along, top, height) {
   return nodes;
 }
 
-// `view` has the edges to show, the unit of its labels, and what to do on a click.
+// `view` has the edges to show, the unit of its labels, what to do on a click, and perhaps a
+// defect to ring and the most lanes.
 function drawLane(view, from, to, span, defects, gaps) {
   const along = y => MAP.left + (Math.min(Math.max(y, from), to) - from) / span * (MAP.width - MAP.left - MAP.right);
   const across = x => MAP.top + Math.min(Math.max((x - view.left) / (view.right - view.left || 1), 0), 1) * MAP.cloth;
@@ -59,7 +60,7 @@ function drawLane(view, from, to, span, defects, gaps) {
       .map(gap => `M${along(gap.from)} ${across(gap.left)}V${across(gap.right)}`).join("") }));
 
   // One path for each class keeps ten thousand defects quick.
-  const shown = defects.filter(defect => inLane(defect) && defect.kind !== "lint"), paths = { 1: "", 2: "", 3: "", 4: "" };
+  const shown = defects.filter(defect => inLane(defect) && defect.kind !== "lint" && !defect.rejected), paths = { 1: "", 2: "", 3: "", 4: "" };
   for (const defect of shown) {
     paths[classOf(defect)] += box(defect, 2);
     if (defect.y >= from && defect.y <= to)
@@ -67,6 +68,8 @@ function drawLane(view, from, to, span, defects, gaps) {
   }
   for (const [points, d] of Object.entries(paths)) lane.append(shape("path", { class: `mark class${points}`, d }));
 
+  if (view.chosen && inLane(view.chosen))
+    lane.append(shape("circle", { class: "chosen", cx: along(view.chosen.y), cy: across(view.chosen.x), r: MAP.reach }));
   lane.addEventListener("click", event => {
     const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(lane.getScreenCTM().inverse());
     let nearest = null, least = MAP.reach;
@@ -75,22 +78,22 @@ function drawLane(view, from, to, span, defects, gaps) {
         Math.max(across(defect.left) - at.y, at.y - across(defect.right), 0));
       if (distance < least) [nearest, least] = [defect, distance];
     }
-    if (nearest) view.open(nearest);
+    if (nearest) view.open?.(nearest);
   });
   return lane;
 }
 
-function drawMap(view, defects, gaps) {
+export function drawMap(view, defects, gaps) {
   const length = view.to - view.from;
   if (!(length > 0)) return [];
   // A short roll needs no folding, and the last lane takes in what is a little over a round length.
-  const lanes = Math.min(Math.ceil(length / (8 * (view.right - view.left))), MAP.lanes);
+  const lanes = Math.min(Math.ceil(length / (8 * (view.right - view.left))), view.lanes ?? MAP.lanes);
   const step = lanes === 1 ? length : roundStep(length / (lanes + MAP.over) / view.unit) * view.unit;
   const last = Math.max(Math.ceil(length / step - MAP.over) - 1, 0), span = Math.max(step, length - last * step);
   return Array.from({ length: last + 1 }, (_, i) =>
     drawLane(view, view.from + i * step, i === last ? view.to : view.from + (i + 1) * step, span, defects, gaps));
 }
 
-function legendMark(className, d) {
+export function legendMark(className, d) {
   return shape("svg", { viewBox: "-7 -7 14 14" }, shape("path", { class: className, d: `M0 0${d}` }));
 }

@@ -1,8 +1,9 @@
-/* roll.html: page.html with its style, its scripts and the roll's data put in. The scripts set all
- * that comes from a log as text, so the page needs no other escaping than that below. */
+/* roll.html and ticket.html: a page with its style, its scripts and the roll's data put in. The
+ * scripts set all that comes from a log as text, so the page needs no other escaping than that
+ * below. */
 #include <gio/gio.h>
 
-#include "formats.h"
+#include "report.h"
 
 static GBytes *resource(const char *name)
 {
@@ -31,10 +32,10 @@ static void append_pictures(const FabReport *report, GString *page)
     }
 }
 
-void fab_report_page(const FabReport *report, GString *text)
+static void fill_page(const FabReport *report, const char *name, GString *text)
 {
     /* Every second piece is the name of what goes there. A resource ends in a NUL. */
-    g_autoptr(GBytes) frame = resource("page.html");
+    g_autoptr(GBytes) frame = resource(name);
     g_auto(GStrv) pieces = g_strsplit(g_bytes_get_data(frame, NULL), "@@", -1);
     for (int i = 0; pieces[i]; i++) {
         if (i % 2 == 0) {
@@ -48,4 +49,14 @@ void fab_report_page(const FabReport *report, GString *text)
             g_string_append(text, g_bytes_get_data(file, NULL));
         }
     }
+}
+
+void fab_report_page(const FabReport *report, GString *text)
+{
+    fill_page(report, "page.html", text);
+}
+
+void fab_report_ticket(const FabReport *report, GString *text)
+{
+    fill_page(report, "ticket.html", text);
 }

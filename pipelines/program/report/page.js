@@ -1,53 +1,10 @@
-const KINDS = { spot: "Spot", warp: "Warp-wise", weft: "Weft-wise", area: "Area", hole: "Hole" };
-// These are listed only if the roll has them.
-const RARE_KINDS = { seam: "Seam", narrow: "Too narrow", lint: "Flying lint" };
-const REASONS = {
-  "dropped": "Frames were dropped",
-  "too-fast": "The cloth outran the camera",
-  "lost": "The cloth could not be followed",
-  "partial": "Part of the width was not seen",
-  "too-small": "The frame was too small",
-  "too-dark": "Too dark",
-  "saturated": "Too bright",
-  "no-cloth": "No cloth in view",
-  "camera-lost": "The camera was lost",
-  "restart": "Inspection was restarted",
-  "cut-short": "The log was cut short",
-  "damaged-log": "The log is damaged",
-  "lost-rows": "Rows were lost on the way from the camera",
-  "dark": "Part of the width was too dark",
-  "glare": "Glare",
-  "blur": "Blurred or out of focus",
-  "fog": "Fog, or a dirty window",
-  "article": "Another article",
-  "frozen": "The camera repeated its frames",
-  "encoder-stuck": "The encoder stood while the cloth moved",
-  "shade": "Off shade",
-  "shade-or-lamp": "Off shade, or the lamp changed",
-  "side-shade": "Shade differs across the width: the dye or a lamp",
-  "no-camera": "No camera saw it",
-};
 const ROWS = { step: 100, gaps: 8, notices: 10, printedPictures: 1000 };
 
-const $ = selector => document.querySelector(selector);
 const roll = JSON.parse($("#data").textContent);
-const scaled = roll.length_mm !== null;
-const small = scaled ? "mm" : "px";
-const [large, unit] = !scaled ? ["px", 1] : roll.unit === "yard" ? ["yd", 914.4] : ["m", 1000];
-const size = (item, name) => item[`${name}_${small}`];
-const formats = [0, 1, 2].map(digits =>
-  new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }));
-const number = (value, digits = 0) => value === null ? "–" : formats[digits].format(value);
-const place = y => number(y / unit, scaled ? 2 : 0);
+const { scaled, small, large, unit, size, place } = unitsOf(roll);
+const whole = layOut(roll);
 const sum = (items, key) => items.reduce((total, item) => total + item[key], 0);
 
-for (const item of [...roll.uninspected, ...roll.cameras])
-  for (const edge of ["from", "to", "left", "right"]) item[edge] = size(item, edge);
-for (const defect of roll.defects) {
-  for (const name of ["x", "y", "width", "length"]) defect[name] = size(defect, name);
-  [defect.from, defect.to] = [defect.y - defect.length / 2, defect.y + defect.length / 2];
-  [defect.left, defect.right] = [defect.x - defect.width / 2, defect.x + defect.width / 2];
-}
 for (const [kind, title] of Object.entries(RARE_KINDS))
   if (roll.defects.some(defect => defect.kind === kind)) KINDS[kind] = title;
 const gauges = new Map();
@@ -55,15 +12,6 @@ for (const gauge of roll.gauges) {
   const camera = size(gauge, "camera");
   if (!gauges.has(camera)) gauges.set(camera, []);
   gauges.get(camera).push({ ...gauge, y: size(gauge, "y"), width: size(gauge, "width"), least: size(gauge, "least_width") });
-}
-const edge = (pick, name) => pick(...roll.cameras.map(camera => camera[name]));
-const whole = { from: edge(Math.min, "from"), to: edge(Math.max, "to"), left: edge(Math.min, "left"), right: edge(Math.max, "right") };
-
-// Strings become text nodes, never markup.
-function element(name, properties, ...children) {
-  const node = Object.assign(document.createElement(name), properties);
-  node.append(...children);
-  return node;
 }
 
 let pictures = null;
@@ -73,33 +21,7 @@ function pictureOf(defect) {
   return jpeg ? element("img", { src: `data:image/jpeg;base64,${jpeg}`, alt: `Defect ${defect.number}` }) : "";
 }
 
-// A column has a title, a function that gives its cell, and `text` if it is not a number.
-function fillTable(table, columns, items) {
-  const cell = (name, column, content) => element(name, { className: column.text ? "text" : "" }, content);
-  const body = element("tbody");
-  for (const item of items) body.append(element("tr", {}, ...columns.map(column => cell("td", column, column.cell(item)))));
-  table.replaceChildren(element("thead", {}, element("tr", {}, ...columns.map(column => cell("th", column, column.title)))), body);
-}
-
-function addRemark(table, text) {
-  table.tBodies[0].append(element("tr", {}, element("td", { colSpan: 9, className: "text" }, text)));
-}
-
-function showHeading() {
-  $("#name").textContent = roll.roll ?? "Unnamed roll";
-  document.title = `${$("#name").textContent} – roll inspection report`;
-  const cameras = roll.cameras.length;
-  $("#subtitle").textContent = [
-    roll.time && `Inspected ${roll.time.replace(/T(\d\d:\d\d):\d\d(.*)/, " at $1 (UTC$2)")}`,
-    cameras > 1 && `${cameras} cameras`,
-  ].filter(Boolean).join(" · ");
-
-  const against = `${number(roll.points_per_100_yd2, 1)} points per 100 yd², limit ${roll.limit_per_100_yd2}`;
-  $("#grade").className = roll.grade ?? "";
-  $("#grade strong").textContent = roll.grade ?? "No grade";
-  $("#grade span").textContent = !scaled ? "The scale is not known"
-    : roll.points_per_100_yd2 === null ? "No cloth was inspected"
-    : roll.grade === "incomplete" ? "Within the limit so far, but cloth that is not vouched for could fail it" : against;
+function showMethod() {
   $("#method").textContent = (scaled
     ? `Four-point system (ASTM D5430): 1 point up to 75 mm, 2 up to 150 mm, 3 up to 230 mm, 4 beyond; holes 2 up to ` +
       `25 mm, else 4; at most 4 in any ${roll.unit}, and 4 for each in which a defect runs over 230 mm or the cloth is too narrow. Rates are for the ` +
@@ -123,7 +45,7 @@ function showFigures() {
   $("#figures").append(...figures.filter(Boolean).map(([title, value, remark]) =>
     element("div", {}, element("dt", {}, title), element("dd", {}, value, element("small", {}, remark)))));
 
-  const notes = [...roll.notes, ...roll.notices.slice(0, ROWS.notices).map(notice => `At ${place(size(notice, "y"))} ${large}: ${notice.text}`)];
+  const notes = [...roll.review ? [reviewSummary(roll)] : [], ...roll.notes, ...roll.notices.slice(0, ROWS.notices).map(notice => `At ${place(size(notice, "y"))} ${large}: ${notice.text}`)];
   if (roll.notices.length > ROWS.notices) notes.push(`roll.json has ${roll.notices.length - ROWS.notices} more.`);
   $("#notes").append(...notes.map(note => element("li", {}, note)));
 }
@@ -150,6 +72,9 @@ function showSummaries() {
     ...scaled ? [{ title: "Points, uncapped", cell: group => number(sum(group.defects, "points")) }] : [],
   ], groups);
 
+  fillCuts($("#cuts"), roll, ROWS.step);
+  $("#cuts-section").hidden = !scaled;
+
   // Those of unknown length matter most, then the long ones.
   const worst = [...roll.uninspected].sort((a, b) => a.length_known - b.length_known || (b.to - b.from) - (a.to - a.from))
     .slice(0, ROWS.gaps).sort((a, b) => a.from - b.from);
@@ -175,6 +100,7 @@ const COLUMNS = [
   { title: `Length (${small})`, key: "length", cell: defect => number(defect.length, +scaled) },
   { title: "Score", key: "score", cell: defect => number(defect.score, 1) },
   ...scaled ? [{ title: "Points", key: "points", cell: defect => number(defect.points) }] : [],
+  ...roll.review ? [{ title: "Review", text: true, cell: reviewOf }] : [],
   { title: "Alarm", key: "alarms", cell: defect => defect.alarms.join(", ") },
 ];
 const list = { defects: [], rows: ROWS.step, key: "number", order: 1, withPictures: true, open: null };
@@ -261,7 +187,8 @@ function setUpControls() {
   addEventListener("afterprint", () => showList());
 }
 
-showHeading();
+showHeading(roll);
+showMethod();
 showFigures();
 showSummaries();
 showSettings();

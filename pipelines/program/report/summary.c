@@ -1,5 +1,5 @@
 /* roll.json, whose rows the other forms share. */
-#include "formats.h"
+#include "report.h"
 
 #define MM2_PER_M2 1e6
 
@@ -22,8 +22,16 @@ static void set_length(json_t *object, const FabRoll *roll, const char *name, do
         fab_json_set(object, key, length, 1);
 }
 
-json_t *fab_defect_row(const FabRoll *roll, guint index)
+FabDefectKey fab_defect_key(const FabRollDefect *defect)
 {
+    FabDefectKey key;
+    g_snprintf(key.text, sizeof key.text, "%d-%" G_GINT64_FORMAT, defect->camera, defect->line);
+    return key;
+}
+
+json_t *fab_defect_row(const FabReport *report, guint index)
+{
+    const FabRoll *roll = report->roll;
     const FabRollDefect *defect = &g_array_index(roll->defects, FabRollDefect, index);
     FabPatch patch = defect->patch;
     json_t *row = json_pack("{sI ss}", "number", (json_int_t)index + 1, "kind", defect->kind);
@@ -38,6 +46,15 @@ json_t *fab_defect_row(const FabRoll *roll, guint index)
         if (defect->alarms & 1U << i)
             json_array_append_new(alarms, json_string(FAB_ALARM_NAMES[i]));
     json_object_set_new(row, "alarms", alarms);
+    if (report->labels) { /* at a station, where a roll may still grow */
+        fab_json_set_text(row, "key", fab_defect_key(defect).text);
+        fab_json_set_flag(row, "rejected", FALSE);
+    }
+    if (fab_review_changes(&defect->review)) {
+        fab_json_set_flag(row, "rejected", defect->review.rejected);
+        fab_json_set_text(row, "found_kind", defect->found_kind);
+        fab_json_set(row, "found_points", roll->scaled ? (double)defect->found_points : NAN, 0);
+    }
     return row;
 }
 
@@ -51,8 +68,9 @@ static json_t *edges_of(const FabRoll *roll, FabPatch patch)
     return row;
 }
 
-json_t *fab_gap_row(const FabRoll *roll, guint index)
+json_t *fab_gap_row(const FabReport *report, guint index)
 {
+    const FabRoll *roll = report->roll;
     const FabRollGap *gap = &g_array_index(roll->gaps, FabRollGap, index);
     json_t *row = edges_of(roll, gap->patch);
     fab_json_set_flag(row, "length_known", gap->exact);
@@ -60,13 +78,27 @@ json_t *fab_gap_row(const FabRoll *roll, guint index)
     return row;
 }
 
-static json_t *camera_row(const FabRoll *roll, guint index)
+json_t *fab_cut_row(const FabReport *report, guint index)
 {
+    const FabCut *cut = &g_array_index(report->cuts, FabCut, index);
+    json_t *row = json_object();
+    set_length(row, report->roll, "from", cut->from);
+    set_length(row, report->roll, "to", cut->to);
+    set_length(row, report->roll, "length", cut->to - cut->from);
+    fab_json_set(row, "points", (double)cut->points, 0);
+    fab_json_set(row, "points_per_100_yd2", cut->per_100_yd2, 2);
+    return row;
+}
+
+static json_t *camera_row(const FabReport *report, guint index)
+{
+    const FabRoll *roll = report->roll;
     return edges_of(roll, g_array_index(roll->strips, FabPatch, index));
 }
 
-static json_t *notice_row(const FabRoll *roll, guint index)
+static json_t *notice_row(const FabReport *report, guint index)
 {
+    const FabRoll *roll = report->roll;
     const FabRollNotice *notice = &g_array_index(roll->notices, FabRollNotice, index);
     json_t *row = json_object();
     set_length(row, roll, "y", notice->y);
@@ -75,8 +107,9 @@ static json_t *notice_row(const FabRoll *roll, guint index)
     return row;
 }
 
-static json_t *gauge_row(const FabRoll *roll, guint index)
+static json_t *gauge_row(const FabReport *report, guint index)
 {
+    const FabRoll *roll = report->roll;
     static const char *const thirds[] = {"shade_left", "shade_centre", "shade_right"};
     const FabRollGauge *gauge = &g_array_index(roll->gauges, FabRollGauge, index);
     json_t *row = json_object();
@@ -92,8 +125,9 @@ static json_t *gauge_row(const FabRoll *roll, guint index)
     return row;
 }
 
-static json_t *settings_row(const FabRoll *roll, guint index)
+static json_t *settings_row(const FabReport *report, guint index)
 {
+    const FabRoll *roll = report->roll;
     const FabRollSettings *settings = &g_array_index(roll->settings, FabRollSettings, index);
     json_t *row = json_object();
     set_length(row, roll, "y", settings->y);
@@ -107,7 +141,7 @@ static json_t *pieces_of(const FabRoll *roll)
     json_t *pieces = json_array();
     FabPatch piece = roll->extent;
     FAB_EACH (FabRollDefect, defect, roll->defects) {
-        if (defect->nature != FAB_NATURE_SEAM && defect->nature != FAB_NATURE_FREE_SEAM)
+        if (!g_str_equal(defect->kind, "seam") || defect->review.rejected)
             continue;
         piece.length = defect->patch.y + defect->patch.length / 2 - piece.y;
         json_array_append_new(pieces, edges_of(roll, piece));
@@ -118,12 +152,13 @@ static json_t *pieces_of(const FabRoll *roll)
     return pieces;
 }
 
-static json_t *note_row(const FabRoll *roll, guint index)
+static json_t *note_row(const FabReport *report, guint index)
 {
+    const FabRoll *roll = report->roll;
     return json_string(roll->notes->pdata[index]);
 }
 
-static json_t *totals_of(const FabReport *report)
+json_t *fab_report_totals(const FabReport *report)
 {
     const FabRoll *roll = report->roll;
     const FabAssessment *result = &report->assessment;
@@ -143,17 +178,25 @@ static json_t *totals_of(const FabReport *report)
     fab_json_set(totals, "inspected_area_m2", scaled * result->inspected_area / MM2_PER_M2, 4);
     fab_json_set_flag(totals, "length_known", result->exact);
     fab_json_set_flag(totals, "finished", roll->finished);
+    fab_json_set(totals, "least_piece_mm", scaled * report->least_piece * result->unit, 1);
+    if (result->reviewed > 0) {
+        json_t *review = json_pack("{sI ss?}", "changed", (json_int_t)result->reviewed,
+                                   "found_grade", fab_grade_name(report->unreviewed.grade));
+        fab_json_set(review, "found_points", scaled * (double)report->unreviewed.points, 0);
+        json_object_set_new(totals, "review", review);
+    }
+    json_object_update(totals, report->labels);
     json_object_set_new(totals, "pieces", pieces_of(roll));
     return totals;
 }
 
 /* Rows are written as they are made, one to a line, so a long roll takes little memory. */
-static void append_rows(GString *text, const char *key, const FabRoll *roll, guint count,
+static void append_rows(GString *text, const char *key, const FabReport *report, guint count,
                         FabRowFunc make)
 {
     g_string_append_printf(text, ",\n \"%s\": [", key);
     for (guint i = 0; i < count; i++) {
-        g_autoptr(json_t) row = make(roll, i);
+        g_autoptr(json_t) row = make(report, i);
         fab_json_append(g_string_append(text, i ? ",\n  " : "\n  "), row, 0);
     }
     g_string_append(text, count ? "\n ]" : "]");
@@ -162,19 +205,20 @@ static void append_rows(GString *text, const char *key, const FabRoll *roll, gui
 void fab_report_json(const FabReport *report, GString *text)
 {
     const FabRoll *roll = report->roll;
-    g_autoptr(json_t) totals = totals_of(report);
+    g_autoptr(json_t) totals = fab_report_totals(report);
     const char *lead = "{";
     for (void *at = json_object_iter(totals); at; at = json_object_iter_next(totals, at)) {
         g_string_append_printf(text, "%s\n \"%s\": ", lead, json_object_iter_key(at));
         fab_json_append(text, json_object_iter_value(at), 0);
         lead = ",";
     }
-    append_rows(text, "notes", roll, roll->notes->len, note_row);
-    append_rows(text, "cameras", roll, roll->strips->len, camera_row);
-    append_rows(text, "notices", roll, roll->notices->len, notice_row);
-    append_rows(text, "settings", roll, roll->settings->len, settings_row);
-    append_rows(text, "gauges", roll, roll->gauges->len, gauge_row);
-    append_rows(text, "uninspected", roll, roll->gaps->len, fab_gap_row);
-    append_rows(text, "defects", roll, roll->defects->len, fab_defect_row);
+    append_rows(text, "notes", report, roll->notes->len, note_row);
+    append_rows(text, "cameras", report, roll->strips->len, camera_row);
+    append_rows(text, "notices", report, roll->notices->len, notice_row);
+    append_rows(text, "settings", report, roll->settings->len, settings_row);
+    append_rows(text, "gauges", report, roll->gauges->len, gauge_row);
+    append_rows(text, "cuts", report, report->cuts->len, fab_cut_row);
+    append_rows(text, "uninspected", report, roll->gaps->len, fab_gap_row);
+    append_rows(text, "defects", report, roll->defects->len, fab_defect_row);
     g_string_append(text, "\n}\n");
 }

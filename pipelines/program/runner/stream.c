@@ -1,171 +1,172 @@
-/* fabric-inspect run, on a video, a camera or a sequence. The source's pipeline may come and go;
- * the one that inspects lasts, and with it the log, the roll and the recording. */
-#include <signal.h>
+/* fabric-inspect run, on a video, a camera or a sequence: its files, its rolls and their reports.
+ */
 #include <stdatomic.h>
 
-#include "chain.h"
 #include "cli/command.h"
-#include "engine/base/json.h"
 #include "media/recorder.h"
+#include "report/report.h"
 #include "run.h"
+#include "runner.h"
 
 typedef struct {
-    const FabRunOptions *options;
-    const FabStreamInput *input;
+    const FabRun *command;
     const char *folder;
-    FabChain *chain;    /* made at the first frame, so that a wrong input leaves nothing behind */
-    char *log;          /* of the roll that is running */
-    GPtrArray *reports; /* GSubprocesses */
-    gboolean flawed;    /* something went wrong that did not end the run */
+    char *log;             /* of the roll that is running */
+    GThreadPool *reporter; /* so that the next roll's frames need not wait */
+    atomic_int flawed;     /* something went wrong that did not end the run */
 } Run;
-
-static atomic_int roll_wanted;
-
-static void want_next_roll(int number)
-{
-    roll_wanted = TRUE;
-}
 
 static gboolean is_result(const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
 
-    return g_str_equal(name, FAB_LOG_NAME) ||
+    return g_str_equal(name, FAB_LOG_NAME) || fab_report_has_file(name) ||
            g_regex_match_simple("^" FAB_RECORDING_STEM "(\\.[0-9]+)?\\" FAB_RECORDING_EXTENSION "$",
-                                name, G_REGEX_RAW, 0) ||
-           g_strv_contains(
-               (const char *[]){"roll.html", "roll.json", "defects.csv", "uninspected.csv", NULL},
-               name);
+                                name, G_REGEX_RAW, 0);
 }
 
 /* Later rolls' files get new names, so only the first roll's can be in the way. */
 static gboolean claim_folder(const Run *run, gboolean discard, GError **error)
 {
-    const FabRunOptions *options = run->options;
+    const FabRun *command = run->command;
     g_autofree char *log = g_build_filename(run->folder, FAB_LOG_NAME, NULL);
-    if (!fab_command_claim(log, options->overwrite, options->operands, error))
+    if (!fab_command_claim(log, command->overwrite, command->operands, error))
         return FALSE;
 
     g_autoptr(GPtrArray) paths = fab_list_folder(run->folder, error);
     for (guint i = 0; paths && i < paths->len; i++) {
         const char *path = paths->pdata[i];
         if (is_result(path) &&
-            (!fab_command_claim(path, options->overwrite, options->operands, error) ||
+            (!fab_command_claim(path, command->overwrite, command->operands, error) ||
              (discard && !fab_command_discard(path, error))))
             return FALSE;
     }
     return paths != NULL;
 }
 
-/* In a process of its own, so that the next roll's frames need not wait. The first roll's report
- * goes beside its log, and that of frames-NAME.jsonl in the folder roll-NAME. */
-static gboolean begin_report(Run *run, GError **error)
+/* The first roll's report goes beside its log, and that of frames-NAME.jsonl in the folder
+ * roll-NAME. */
+static void report_roll(gpointer path, gpointer data)
 {
-    g_autofree char *stem = fab_path_stem(run->log);
+    Run *run = data;
+    g_autofree char *log = path;
+    g_autofree char *stem = fab_path_stem(log);
     const char *name = strchr(stem, '-');
     g_autofree char *subfolder = name ? g_strconcat("roll", name, NULL) : NULL;
     g_autofree char *folder = g_build_filename(run->folder, subfolder, NULL);
-    char limit[G_ASCII_DTOSTR_BUF_SIZE];
-    g_ascii_dtostr(limit, sizeof limit, run->options->limit);
-    GSubprocess *report =
-        g_subprocess_new(G_SUBPROCESS_FLAGS_NONE, error, "/proc/self/exe", "report", "-o", folder,
-                         "--limit", limit, "--", run->log, NULL);
-    if (report)
-        g_ptr_array_add(run->reports, report);
-    return report != NULL;
+    g_autoptr(GError) error = NULL;
+
+    if (!g_file_test(log, G_FILE_TEST_IS_REGULAR)) {
+        fab_command_warn("there is no report, since the log %s cannot be read back", log);
+        return;
+    }
+    g_autoptr(FabRoll) camera = fab_report_read_log(log, &FAB_READ_DEFAULTS, &error);
+    g_autoptr(FabRoll) roll = camera ? fab_roll_merge(&camera, 1, &error) : NULL;
+    if (roll) {
+        g_auto(FabReport) report =
+            fab_report_of(roll, FAB_MM_PER_METRE, run->command->options->limit, FAB_LEAST_PIECE);
+        fab_mqtt_publish_roll(run->command->mqtt, &report);
+        if (fab_report_save(&report, folder, run->command->overwrite, NULL, &error))
+            fab_report_print(&report, folder);
+    }
+    if (error)
+        run->flawed = fab_command_fail(error);
 }
 
-static gboolean follow_rolls(Run *run, GError **error)
+static void follow_rolls(Run *run, FabChain *chain)
 {
-    g_autofree char *log = fab_chain_current_log(run->chain);
+    g_autofree char *log = fab_chain_current_log(chain);
 
     if (!log || g_strcmp0(log, run->log) == 0)
-        return TRUE;
-    gboolean begun = !run->log || begin_report(run, error);
-    g_free(run->log);
+        return;
+    if (run->log)
+        g_thread_pool_push(run->reporter, run->log, NULL);
     run->log = g_steal_pointer(&log);
-    return begun;
 }
 
-static void log_trouble(Run *run, const char *type, const char *detail)
+static void publish(GstMessage *message, gpointer data)
 {
-    g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autofree char *time = g_date_time_format_iso8601(now);
-    g_autofree char *text = g_utf8_make_valid(detail, -1);
-    g_autoptr(json_t) record = json_pack("{ssssss}", "record", type, "time", time, "detail", text);
-    g_autoptr(GString) json = g_string_new(NULL);
-
-    fab_json_append(json, record, 0);
-    fab_chain_log(run->chain, json->str);
+    fab_mqtt_publish_message(((Run *)data)->command->mqtt, message);
 }
 
-static gboolean inspect_frame(Run *run, GstSample *sample, gboolean live, GError **error)
+static FabChain *make_chain(gpointer data, GstSample *first, gboolean live, GError **error)
 {
-    if (!run->chain && claim_folder(run, TRUE, error))
-        run->chain = fab_chain_new(run->options, run->folder, live, error);
-    if (!run->chain)
-        return FALSE;
-    if (atomic_exchange(&roll_wanted, FALSE))
-        fab_chain_next_roll(run->chain);
-    if (!fab_chain_inspect(run->chain, sample, error))
-        return FALSE;
+    Run *run = data;
+    const FabRunOptions *options = run->command->options;
+    g_autofree char *log = g_build_filename(run->folder, FAB_LOG_NAME, NULL);
+    g_autofree char *recording = g_build_filename(run->folder, FAB_RECORDING_STEM, NULL);
+    const FabChainPlan plan = {options,
+                               log,
+                               NULL,
+                               options->annotate ? recording : NULL,
+                               options->recording_cap * G_GUINT64_CONSTANT(1000000),
+                               live,
+                               publish,
+                               .data = run};
 
-    FabTally tally = fab_chain_tally(run->chain);
-    fab_progress("frames inspected: %" G_GUINT64_FORMAT ", with defects: %" G_GUINT64_FORMAT
-                 ", not inspected: %" G_GUINT64_FORMAT,
-                 tally.inspected, tally.with_defects, tally.not_inspected);
-    return follow_rolls(run, error);
+    return claim_folder(run, TRUE, error) ? fab_chain_new(&plan, error) : NULL;
+}
+
+/* Returns how the source ended. */
+static FabSourceStatus take_frames(Run *run, FabRunner *runner, GError **error)
+{
+    for (;;) {
+        if (run->log && fab_process_wants_next_roll())
+            fab_chain_next_roll(runner->chain);
+        g_auto(FabRunnerStep) step = fab_runner_step(runner);
+        if (step.status == FAB_SOURCE_UNREADABLE || step.status == FAB_SOURCE_FAILED)
+            run->flawed = TRUE;
+        if (step.failure) {
+            g_propagate_error(error, g_steal_pointer(&step.failure));
+            return FAB_SOURCE_FAILED;
+        }
+        if (step.status == FAB_SOURCE_END || step.status == FAB_SOURCE_FAILED)
+            return step.status;
+        if (!runner->chain)
+            continue;
+        const FabTally tally = fab_chain_tally(runner->chain);
+        fab_progress("frames inspected: %" G_GUINT64_FORMAT ", with defects: %" G_GUINT64_FORMAT
+                     ", not inspected: %" G_GUINT64_FORMAT,
+                     tally.inspected, tally.with_defects, tally.not_inspected);
+        follow_rolls(run, runner->chain);
+    }
 }
 
 /* A source that fails still leaves a whole log and a report of what came before. */
-static gboolean inspect_stream(Run *run, GError **error)
+static gboolean inspect_stream(Run *run, const FabStreamInput *input, GError **error)
 {
-    g_autoptr(FabSource) source = fab_source_new(run->input, run->options->source);
-    FabSourceStatus status = FAB_SOURCE_IDLE;
+    g_autoptr(FabRunner) runner =
+        fab_runner_new(input, run->command->options->source, make_chain, run);
+    const FabSourceStatus status = take_frames(run, runner, error);
 
-    while (status != FAB_SOURCE_END && status != FAB_SOURCE_FAILED) {
-        g_autoptr(GstSample) sample = NULL;
-        g_autoptr(GError) trouble = NULL;
-        status = fab_source_next(source, &sample, &trouble);
-        if (trouble)
-            fab_command_warn("%s", trouble->message);
-        if (run->chain && trouble && (status == FAB_SOURCE_LOST || status == FAB_SOURCE_FAILED))
-            log_trouble(run, "source-lost", trouble->message);
-        run->flawed |= status == FAB_SOURCE_UNREADABLE || status == FAB_SOURCE_FAILED;
-        if (sample && !inspect_frame(run, sample, fab_source_is_live(source), error))
-            return FALSE;
-    }
-    if (fab_command_interrupted() && !fab_source_is_live(source)) {
-        fab_command_warn("interrupted before the end of %s", run->input->name);
+    if (fab_process_interrupted() && !fab_source_is_live(runner->source)) {
+        fab_command_warn("interrupted before the end of %s", input->name);
         run->flawed = TRUE;
     }
-    if (!run->chain)
-        return TRUE;
-    if (status == FAB_SOURCE_END && !fab_source_is_whole(source))
-        log_trouble(run, "input-cut", "the run ended before the end of its input");
-    if (!fab_chain_finish(run->chain, error) || !follow_rolls(run, error))
+    if (!runner->chain)
+        return !*error;
+    if (status == FAB_SOURCE_END && !fab_source_is_whole(runner->source))
+        fab_chain_log(runner->chain, "input-cut", "the run ended before the end of its input");
+    if (!fab_chain_finish(runner->chain, error))
         return FALSE;
 
-    FabTally tally = fab_chain_tally(run->chain);
+    const FabTally tally = fab_chain_tally(runner->chain);
     fab_summarise("Frames", &tally, run->folder);
-    return !run->log || begin_report(run, error);
+    if (run->log)
+        g_thread_pool_push(run->reporter, g_steal_pointer(&run->log), NULL);
+    return TRUE;
 }
 
-int fab_run_stream(const FabRunOptions *options, const FabStreamInput *input, const char *folder)
+int fab_run_stream(const FabRun *command, const FabStreamInput *input, const char *folder)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) reports = g_ptr_array_new_with_free_func(g_object_unref);
-    Run run = {options, input, folder, .reports = reports};
+    Run run = {command, folder};
 
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = want_next_roll, .sa_flags = SA_RESTART},
-              NULL);
-    if (!claim_folder(&run, FALSE, &error) || !inspect_stream(&run, &error))
+    fab_process_wants_next_roll();
+    run.reporter = g_thread_pool_new(report_roll, &run, 1, TRUE, &error);
+    if (error || !claim_folder(&run, FALSE, &error) || !inspect_stream(&run, input, &error))
         fab_command_fail(error);
-    g_clear_pointer(&run.chain, fab_chain_free);
+    g_thread_pool_free(run.reporter, FALSE, TRUE);
     g_free(run.log);
-
-    /* A report that fails has said why. */
-    for (guint i = 0; i < reports->len; i++)
-        run.flawed |= !g_subprocess_wait_check(reports->pdata[i], NULL, NULL);
     return error || run.flawed ? FAB_EXIT_FAILURE : 0;
 }

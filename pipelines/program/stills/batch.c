@@ -22,7 +22,7 @@ typedef struct {
 } Slot;
 
 typedef struct {
-    const FabRunOptions *options;
+    const FabRun *command;
     const char *folder;
     GPtrArray *paths, *stems;
     const Product *products[4]; /* ends with NULL */
@@ -63,7 +63,7 @@ static gboolean claim_products(const Run *run, GError **error)
             g_autofree char *path = product_path(run, *product, item);
             g_autofree char *real = realpath(path, NULL);
             char *input[] = {real && g_hash_table_contains(inputs, real) ? real : NULL, NULL};
-            if (!fab_command_claim(path, run->options->overwrite, input, error))
+            if (!fab_command_claim(path, run->command->overwrite, input, error))
                 return FALSE;
         }
     }
@@ -74,7 +74,7 @@ static gboolean open_log(Run *run, GError **error)
 {
     g_autofree char *path = g_build_filename(run->folder, FAB_LOG_NAME, NULL);
 
-    if (!fab_command_claim(path, run->options->overwrite, run->options->operands, error) ||
+    if (!fab_command_claim(path, run->command->overwrite, run->command->operands, error) ||
         !claim_products(run, error) || !fab_command_discard(path, error))
         return FALSE;
     run->log = fab_frame_log_open(path, error);
@@ -97,8 +97,8 @@ static void inspect_image(gpointer data, guint item, int index)
     Run *run = data;
     Slot *slot = &run->slots[index];
 
-    fab_still_run(&slot->still, run->paths->pdata[item], FAB_STILL_FINDINGS, run->options->settings,
-                  run->plan.threads);
+    fab_still_run(&slot->still, run->paths->pdata[item], FAB_STILL_FINDINGS,
+                  run->command->options->settings, run->plan.threads);
     for (const Product *const *product = run->products; *product; product++)
         if (!write_product(run, *product, item, slot))
             break;
@@ -136,7 +136,7 @@ static gboolean log_image(gpointer data, guint item, int index)
     fab_tally_add_frame(&run->tally, still->findings);
     run->error = g_steal_pointer(&slot->write_error);
     fab_progress("%u of %u images", item + 1, run->paths->len);
-    return !run->error && !fab_command_interrupted();
+    return !run->error && !fab_process_interrupted();
 }
 
 static int conclude(Run *run)
@@ -152,25 +152,25 @@ static int conclude(Run *run)
     return run->unreadable > 0 || left > 0 ? FAB_EXIT_FAILURE : 0;
 }
 
-int fab_run_stills(const FabRunOptions *options, GPtrArray *paths, const char *folder)
+int fab_run_stills(const FabRun *command, GPtrArray *paths, const char *folder)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) stems = g_ptr_array_new();
     for (guint i = 0; i < paths->len; i++)
         g_ptr_array_add(stems, (gpointer)fab_unique_stem(taken, paths->pdata[i]));
 
-    Run run = {options, folder, paths, stems};
+    Run run = {command, folder, paths, stems};
     const Product **product = run.products;
-    if (options->annotate)
+    if (command->options->annotate)
         *product++ = &annotation;
-    if (options->maps) {
+    if (command->maps) {
         *product++ = &map;
         *product = &mask;
     }
 
-    run.plan = fab_jobs_plan(options->settings->engine.threads, paths->len);
+    run.plan = fab_jobs_plan(command->options->settings->engine.threads, paths->len);
     if (open_log(&run, &run.error)) {
-        fab_command_interrupted();
+        fab_process_interrupted();
         fab_jobs_run(run.plan, paths->len, inspect_image, log_image, &run);
         fab_frame_log_free(run.log);
     }

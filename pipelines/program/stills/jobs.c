@@ -52,10 +52,12 @@ gboolean fab_jobs_run(FabJobs plan, guint items, FabJobWork work, FabJobDelivery
 
     GThread *threads[FAB_MAX_JOBS];
     for (int i = 1; i < plan.count; i++)
-        threads[i] = g_thread_new("slot", run_slot, &run);
+        threads[i] = g_thread_try_new("job", run_slot, &run, NULL); /* or the rest do its work */
+    ;
     run_slot(&run);
     for (int i = 1; i < plan.count; i++)
-        g_thread_join(threads[i]);
+        if (threads[i])
+            g_thread_join(threads[i]);
 
     g_cond_clear(&run.turn);
     g_mutex_clear(&run.lock);
