@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=pipelines/packages.sh
 . pipelines/packages.sh
-install_packages "${build_packages[@]}" clang-22 gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
+install_build_packages clang-22 gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
     mmdebstrap qemu-user
 
 # Several of the -dev packages cannot be installed beside the host's, so they are unpacked apart.

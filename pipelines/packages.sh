@@ -10,6 +10,16 @@ build_packages=(
     libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
     gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
 )
+# From GStreamer 1.24, this has the analytics library, without which DL Streamer sees no detections.
+analytics_package=libgstreamer-plugins-bad1.0-dev
+
+# install_build_packages [NAME...]: those, and what the build needs.
+install_build_packages() {
+    install_packages "${build_packages[@]}" "$@"
+    if pkg-config --atleast-version=1.24 gstreamer-1.0; then
+        install_packages "$analytics_package"
+    fi
+}
 
 # install_packages NAME...: installs those that are missing, through sudo unless run by root.
 install_packages() {

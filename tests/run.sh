@@ -15,6 +15,6 @@ test_packages=(
 # Ubuntu has Chromium only as a snap. The page's test says so if it finds none.
 grep -qs '^ID=ubuntu' /etc/os-release || test_packages+=(chromium chromium-driver python3-selenium)
 
-install_packages "${build_packages[@]}" "${test_packages[@]}"
+install_build_packages "${test_packages[@]}"
 build_in build -Dtests=enabled
 meson_test -C build --print-errorlogs "$@"

@@ -8,7 +8,8 @@
 #define RUN 28  /* pixels of a patch */
 #define REACH 4 /* and past it */
 
-#define LEAST_SHARPNESS 20 /* of 100: about a blur with a deviation of 2 pixels */
+#define LEAST_SHARPNESS 10 /* of 100: about a blur with a deviation of 2 pixels */
+#define MOST_NOISE 1.2e-4F /* in a squared step: 2 of 255 */
 #define DARKEST 0.16F      /* of white */
 #define CLIPPED 0.98F
 #define MOST_CLIPPED 0.005F
@@ -95,14 +96,16 @@ void fab_setup_add(FabSetup *setup, const FabImage *image, const FabFindings *fi
         add_findings(setup, &findings->condition, follows);
 }
 
-/* In a blurred picture, steps grow with the square of the distance, so the first growth is a
- * quarter of the second. In a sharp one it is as great or greater. Noise adds alike to all, and
- * cancels. */
+/* In a blurred picture a step of one pixel is a quarter of a step of four, and in a sharp one nearly
+ * as great. Noise adds alike to all steps, and is what they come to at no distance. So does a weave
+ * as fine as the pixels, which is why only so much is put down to noise. */
 static float sharpness_of(const float steps[3])
 {
-    const float near = fabsf(steps[1] - steps[0]), far = MAX(steps[2] - steps[1], 0);
+    const float noise =
+        fab_clamp(steps[0] - (steps[1] - steps[0]) / 3, 0, MIN(MOST_NOISE, steps[0]));
+    const float far = MAX(MAX(steps[1], steps[2]) - noise, MOST_NOISE);
 
-    return near + far > 0 ? 100 * fab_clamp((near / (near + far) - 0.2F) / 0.4F, 0, 1) : 0;
+    return 100 * fab_clamp((sqrtf((steps[0] - noise) / far) - 0.25F) / 0.5F, 0, 1);
 }
 
 static FabSetupFinding finding_of(gboolean good, double value, const char *unit, const char *advice)
@@ -136,7 +139,7 @@ static FabSetupFinding judge_focus(const FabSetup *setup)
 
 static FabSetupFinding judge_exposure(const FabSetup *setup)
 {
-    const gboolean dark = setup->level<DARKEST, burnt = setup->clipped> MOST_CLIPPED;
+    const gboolean dark = DARKEST > setup->level, burnt = setup->clipped > MOST_CLIPPED;
 
     return finding_of(
         !dark && !burnt, 100 * setup->level, "% of white",

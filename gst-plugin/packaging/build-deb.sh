@@ -7,7 +7,7 @@ folder=$(realpath -m -- "${1:-$(dirname "$0")/../../build-deb}")
 cd "$(dirname "$0")/../.."
 # shellcheck source=pipelines/packages.sh
 . pipelines/packages.sh
-install_packages "${build_packages[@]}" debhelper git >&2
+install_build_packages debhelper git >&2
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -19,10 +19,14 @@ fabric-inspect run roll.mkv --recipe recipe --mm-per-pixel 0.5 -o program
 /usr/share/fabricinspect/file.sh -o script roll.mkv recipe=recipe
 grep -q "^1," program/defects.csv
 grep -q '"defects":\[{' script/*/*.jsonl
+systemd-analyze verify --man=no fabricinspect.service
+test "$(systemctl is-enabled fabricinspect)" = disabled
+systemctl enable fabricinspect
+test -s /etc/default/fabricinspect
 END
 
 # shellcheck source=/dev/null disable=SC2016 # mmdebstrap gives each hook the root as $1
-mmdebstrap --variant=apt --format=null \
+mmdebstrap --variant=apt --include=systemd --format=null \
     --customize-hook="upload $(printf %q "$package") /package.deb" \
     --customize-hook="upload $job /job" \
     --customize-hook='chroot "$1" apt-get -qq install --no-install-recommends /package.deb >/dev/null' \

@@ -11,7 +11,7 @@ import pytest
 from tools import ROOT, inspect, run
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-COMMANDS = ["learn", "recipe", "run", "report", "separate", "train", "eval"]
+COMMANDS = ["learn", "recipe", "run", "report", "separate", "train", "eval", "check", "station"]
 
 
 def runnable_blocks(page: Path) -> list[str]:

@@ -1,7 +1,6 @@
 """What the tests of the program and the scripts share. Both are found on PATH."""
 
 import json
-import os
 import socket
 import subprocess
 import time
@@ -80,7 +79,7 @@ def decoded_frames(video: Path) -> int:
     return output.count("last-message = chain")
 
 
-def wait_until(condition: Callable[[], object], seconds: float = float(os.environ.get("W", 90))) -> None:
+def wait_until(condition: Callable[[], object], seconds: float = 90) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"

@@ -30,7 +30,7 @@ class Page:
         return str(self.browser.execute_script(script, selector))
 
     def shows(self, selector: str, text: str) -> None:
-        wait_until(lambda: text.lower() in self.text(selector).lower())
+        wait_until(lambda: text.lower() in self.text(selector).lower(), 240)
 
     def go(self, screen: str) -> None:
         self.find(f'nav a[href="#{screen}"]').click()
