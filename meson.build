@@ -21,13 +21,17 @@ root_include = include_directories('.')
 glib_dep = dependency('gio-2.0', version: '>= 2.72')
 math_dep = cc.find_library('m')
 blas_deps = [dependency('openblas', include_type: 'system'), dependency('lapacke', include_type: 'system')]
+
+subdir('engine')
+if get_option('wheel')
+  subdir_done()
+endif
+
 gst_deps = [
   dependency('gstreamer-1.0', version: '>= 1.20'),
   dependency('gstreamer-base-1.0'),
   dependency('gstreamer-video-1.0'),
 ]
-
-subdir('engine')
 subdir('elements')
 subdir('gst-plugin')
 subdir('pipelines')

@@ -51,10 +51,13 @@ engine_library = shared_library('fabricinspect',
   dependencies: engine_deps,
   link_args: '-Wl,-z,nodelete',
   soversion: 0,
-  install: true)
+  build_by_default: not get_option('wheel'),
+  install: not get_option('wheel'))
 
 engine_dep = declare_dependency(link_with: engine_library, include_directories: root_include,
   dependencies: [glib_dep, math_dep])
 # For tests and benchmarks that reach below the public interface.
 engine_internal_dep = declare_dependency(link_with: engine_static, include_directories: root_include,
   dependencies: engine_deps)
+
+subdir('python')

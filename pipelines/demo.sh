@@ -11,6 +11,7 @@ results=$(realpath -m -- "${1:-$(dirname "$0")/../build/demo$station}")
 cd "$(dirname "$0")/.."
 # shellcheck source=pipelines/packages.sh
 . pipelines/packages.sh
+# shellcheck disable=SC2119 # it needs no more packages
 install_build_packages
 configure_in build
 ninja -C build pipelines/program/fabric-inspect gst-plugin/libgstfabricinspect.so

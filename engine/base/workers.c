@@ -155,6 +155,34 @@ static gboolean suits(const FabWorkers *workers, int count)
     return workers && workers->wanted == count && pthread_equal(workers->caller, pthread_self());
 }
 
+static void lock_teams(void)
+{
+    pthread_mutex_lock(&teams_lock);
+}
+
+static void unlock_teams(void)
+{
+    pthread_mutex_unlock(&teams_lock);
+}
+
+/* A forked process has none of the threads, and perhaps the locks that they held. */
+static void disband_teams(void)
+{
+    for (GSList *team = teams; team; team = team->next) {
+        FabWorkers *workers = team->data;
+        workers->count = 1;
+        workers->wanted = 0;
+        pthread_mutex_init(&workers->lock, NULL);
+        pthread_cond_init(&workers->changed, NULL);
+    }
+    unlock_teams();
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    pthread_atfork(lock_teams, unlock_teams, disband_teams);
+}
+
 int fab_threads_resolve(int threads)
 {
     return threads > 0 ? threads : fab_count_cores();

@@ -96,9 +96,9 @@ void fab_setup_add(FabSetup *setup, const FabImage *image, const FabFindings *fi
         add_findings(setup, &findings->condition, follows);
 }
 
-/* In a blurred picture a step of one pixel is a quarter of a step of four, and in a sharp one nearly
- * as great. Noise adds alike to all steps, and is what they come to at no distance. So does a weave
- * as fine as the pixels, which is why only so much is put down to noise. */
+/* In a blurred picture a step of one pixel is a quarter of a step of four, and in a sharp one
+ * nearly as great. Noise adds alike to all steps, and is what they come to at no distance. So does
+ * a weave as fine as the pixels, which is why only so much is put down to noise. */
 static float sharpness_of(const float steps[3])
 {
     const float noise =
@@ -203,7 +203,7 @@ static FabSetupFinding judge_edges(const FabSetup *setup)
     for (int side = 0; side < 4; side++)
         if (edges[side] > 0)
             margin =
-                MIN(margin, side % 2 ? (float)setup->size[side / 2] - edges[side] : edges[side]);
+                MIN(margin, side % 2 ? (float)setup->size[side >> 1] - edges[side] : edges[side]);
     if (margin == G_MAXFLOAT)
         return unknown("Cloth fills the view. Unless other cameras see its edges, step back: they "
                        "are not inspected, and the width is not measured.");

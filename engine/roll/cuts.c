@@ -63,7 +63,7 @@ static Start best_start(const Start *tree, int rank)
 
 static void choose_pieces(Mark *marks, int count, double least)
 {
-    g_autofree Start *tree = g_new(Start, count + 1);
+    g_autofree Start *tree = g_new0(Start, count + 1);
 
     for (int i = 0; i <= count; i++)
         tree[i] = (Start){INFINITY, -1};

@@ -231,7 +231,17 @@ def test_scripts_name_what_is_wrong(isolated: list[str], out: Path) -> None:
 
 def test_file_script_shows_instead_of_recording(video: Path, out: Path) -> None:
     no_display = {**os.environ, "DISPLAY": "", "WAYLAND_DISPLAY": ""}
-    run(ROOT / "pipelines/file.sh", "-o", out, "-v", "-s", "blocksize=999", video, env=no_display, timeout=120)
+    run(
+        ROOT / "pipelines/file.sh",
+        "-o",
+        out,
+        "-v",
+        "-s",
+        "blocksize=999",
+        video,
+        env=no_display,
+        timeout=120,
+    )
 
     assert (logged(out), recorded(out)) == (12, [])
 

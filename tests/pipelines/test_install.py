@@ -28,6 +28,10 @@ def test_installed_without_the_clone(video: Path, tmp_path: Path) -> None:
         cwd=tmp_path,
     )
 
-    for log in (tmp_path / "program", *tmp_path.glob("script/*/*.jsonl"), tmp_path / "launch.jsonl"):
+    for log in (
+        tmp_path / "program",
+        *tmp_path.glob("script/*/*.jsonl"),
+        tmp_path / "launch.jsonl",
+    ):
         assert finds_flaw(frames(log)[0])
     assert (prefix / "share/man/man1/fabric-inspect.1").exists()

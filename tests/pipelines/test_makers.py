@@ -7,8 +7,19 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from tools import CLOTH, MODE, WITH_FLAW, background, finds_flaw, frames, gaps, inspect, pixels
-from tools import read_log, wait_until
+from tools import (
+    CLOTH,
+    MODE,
+    WITH_FLAW,
+    background,
+    finds_flaw,
+    frames,
+    gaps,
+    inspect,
+    pixels,
+    read_log,
+    wait_until,
+)
 
 
 def test_vimba_gain_and_silent_drops(tmp_path: Path, out: Path) -> None:
@@ -42,7 +53,9 @@ def test_pylon_rate_and_block_ids_that_wrap(out: Path) -> None:
     assert "30 frames/s" not in said
     missed = [gap["frames"] for gap in gaps(out / "frames.jsonl")]
     assert missed and sum(missed) + 10 == round(frames(out)[-1]["stream_time"] * 5)
-    assert "30 frames/s" in inspect("run", "--camera=pylonsrc", "--frames=1", "-o", out / "2").stderr
+    assert (
+        "30 frames/s" in inspect("run", "--camera=pylonsrc", "--frames=1", "-o", out / "2").stderr
+    )
 
 
 def test_bayer_is_taken_and_is_recognised_as_grey(cloth: Path, tmp_path: Path, out: Path) -> None:

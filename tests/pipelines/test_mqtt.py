@@ -4,7 +4,17 @@ import socket
 from pathlib import Path
 
 from broker import broker, messages
-from tools import CLOTH, MODE, WITH_FLAW, background, frames, free_port, inspect, refusal, wait_until
+from tools import (
+    CLOTH,
+    MODE,
+    WITH_FLAW,
+    background,
+    frames,
+    free_port,
+    inspect,
+    refusal,
+    wait_until,
+)
 
 CAMERA = ["--camera", f"{CLOTH} flaw-spacing=0 speed=32 {WITH_FLAW} ! {MODE}", "--mm-per-pixel=1"]
 LIVE = ["--camera", f"{CLOTH} flaw-spacing=0 is-live=true ! {MODE}"]
@@ -17,7 +27,9 @@ def test_defects_alarms_and_rolls_but_no_frames(tmp_path: Path, out: Path) -> No
         inspect("run", *CAMERA, "--frames=12", "-o", out, *options)
         wait_until(lambda: messages(heard, "mill/7/status") == ["online", "offline"])
 
-    (defect,), (alarm,), (roll,) = (messages(heard, f"mill/7/{t}") for t in ("defect", "alarm", "roll"))
+    (defect,), (alarm,), (roll,) = (
+        messages(heard, f"mill/7/{t}") for t in ("defect", "alarm", "roll")
+    )
     assert defect["id"] == alarm["id"] and alarm["alarm"] == "severe"
     assert defect["roll"] == roll["roll"] == name
     assert roll["points"] == defect["points"] > 0
@@ -26,7 +38,9 @@ def test_defects_alarms_and_rolls_but_no_frames(tmp_path: Path, out: Path) -> No
 
 def test_a_late_broker_and_the_last_will(tmp_path: Path, out: Path) -> None:
     port = free_port()
-    with background("fabric-inspect", "run", *LIVE, "-o", out, f"--mqtt=mqtt://127.0.0.1:{port}") as run:
+    with background(
+        "fabric-inspect", "run", *LIVE, "-o", out, f"--mqtt=mqtt://127.0.0.1:{port}"
+    ) as run:
         wait_until(lambda: len(frames(out)) > 5)
         with broker(tmp_path, port) as heard:
             wait_until(lambda: messages(heard, "fabricinspect/status") == ["online"])

@@ -218,11 +218,16 @@ def test_recordings_keep_their_levels(cloth: Path, out: Path, mode: str) -> None
 )
 def test_no_drops_are_invented(tmp_path: Path, out: Path, upset: str) -> None:
     video = tmp_path / "video.mkv"
-    launch(f"{CLOTH} speed=2 num-buffers=50 ! {MODE} ! {upset} ! matroskamux ! filesink location={video}")
+    launch(
+        f"{CLOTH} speed=2 num-buffers=50 ! {MODE} ! {upset} ! matroskamux"
+        f" ! filesink location={video}"
+    )
     inspect("run", video, "-o", out, "--line-scan")
 
     assert read_log(out / "frames.jsonl")[-1]["frames_not_inspected"] == 0
-    assert not {"dropped", "suspected"} & {gap["reason"] for gap in json.loads((out / "roll.json").read_text())["uninspected"]}
+    assert not {"dropped", "suspected"} & {
+        gap["reason"] for gap in json.loads((out / "roll.json").read_text())["uninspected"]
+    }
 
 
 @pytest.mark.parametrize(("options", "grade"), [([], "pass"), (["--line-scan"], "incomplete")])

@@ -60,7 +60,19 @@ class Station:
 
     def modbus(self, table: int, address: int, *values: int, count: int = 1) -> list[int]:
         """By mbpoll. Its tables are 0 for coils, 1 for inputs, 3 and 4 for registers."""
-        command = ["mbpoll", "-1", "-0", "-o", 10, "-p", self.modbus_port, "-t", table, "-r", address]
+        command = [
+            "mbpoll",
+            "-1",
+            "-0",
+            "-o",
+            10,
+            "-p",
+            self.modbus_port,
+            "-t",
+            table,
+            "-r",
+            address,
+        ]
         said = run(*command, *([] if values else ["-c", count]), "127.0.0.1", *values).stdout
         return [int(value) for value in re.findall(r"^\[\d+\]:\s+(\d+)", said, re.M)]
 

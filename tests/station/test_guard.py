@@ -37,21 +37,38 @@ def test_other_sites_neither_read_nor_change(line: Station, header: dict[str, st
 
 def test_malformed_requests(line: Station) -> None:
     assert line.ask("POST", "/api/rolls", "{}", Content_Type="text/plain")[0] == 415
-    for body in ("", "{", "[]", '{"name": 7}', '{"name": "a\\u0000"}', b'{"name": "\xff"}', "[" * 9999):
+    for body in (
+        "",
+        "{",
+        "[]",
+        '{"name": 7}',
+        '{"name": "a\\u0000"}',
+        b'{"name": "\xff"}',
+        "[" * 9999,
+    ):
         assert line.ask("POST", "/api/rolls", body)[0] == 400
     assert line.ask("DELETE", "/api/rolls/1")[0] == line.ask("GET", "/api/acknowledge")[0] == 405
-    for path in ("/station.db", "/api/rolls/1/frames.jsonl", "/api/rolls/" + "9" * 30, "/api/cameras/2/small.jpg"):
+    for path in (
+        "/station.db",
+        "/api/rolls/1/frames.jsonl",
+        "/api/rolls/" + "9" * 30,
+        "/api/cameras/2/small.jpg",
+    ):
         assert line.ask("GET", path)[0] == 404
     assert line.ask("GET", "/api/rolls?name=%ff")[0] == 400
     assert line.ask("GET", "/../token")[0] in (400, 404)
 
 
 @pytest.mark.parametrize(
-    ("header", "status"), [("Content-Length: 9000000000", b"413"), ("Transfer-Encoding: chunked", b"411")]
+    ("header", "status"),
+    [("Content-Length: 9000000000", b"413"), ("Transfer-Encoding: chunked", b"411")],
 )
-def test_a_long_body_is_refused_before_it_is_sent(line: Station, header: str, status: bytes) -> None:
+def test_a_long_body_is_refused_before_it_is_sent(
+    line: Station, header: str, status: bytes
+) -> None:
     with socket.create_connection(("127.0.0.1", line.port), timeout=30) as client:
-        head = f"POST /api/rolls HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n{header}"
+        head = "POST /api/rolls HTTP/1.1\r\nHost: localhost\r\n"
+        head += f"Content-Type: application/json\r\n{header}"
         client.sendall(f"{head}\r\n\r\n".encode())
         assert client.recv(12).endswith(status)
 

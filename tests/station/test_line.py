@@ -82,7 +82,9 @@ def test_review_changes_the_grade_and_never_the_log(tmp_path: Path) -> None:
 
     roll = json.loads((tmp_path / "rolls/000001/roll.json").read_text())
     assert roll["review"] == {"changed": 1, "found_grade": "fail", "found_points": 4}
-    assert [(d["kind"], d["found_kind"], d["points"]) for d in roll["defects"]] == [("spot", "hole", 2)]
+    assert [(d["kind"], d["found_kind"], d["points"]) for d in roll["defects"]] == [
+        ("spot", "hole", 2)
+    ]
     assert (tmp_path / "rolls/000001/frames.jsonl").read_bytes() == log
 
 
@@ -94,7 +96,10 @@ def test_no_frame_is_lost_between_rolls(tmp_path: Path) -> None:
 
     logs = [read_log(log) for log in sorted(tmp_path.glob("rolls/*/frames.jsonl"))]
     times = [entry["stream_time"] for log in logs for entry in log if "frame" in entry]
-    assert len(times) + sum(log[-1]["frames_not_inspected"] for log in logs) == round(times[-1] * 25) + 1
+    assert (
+        len(times) + sum(log[-1]["frames_not_inspected"] for log in logs)
+        == round(times[-1] * 25) + 1
+    )
 
 
 def test_after_kill_9_everything_is_there(tmp_path: Path) -> None:
@@ -110,7 +115,7 @@ def test_after_kill_9_everything_is_there(tmp_path: Path) -> None:
     with station(tmp_path, camera()) as line:
         status = line.until(lambda status: status["length_mm"] > before + 500)
         assert (status["roll"], status["grade"], status["may_run"]) == ("B", "incomplete", False)
-        assert [gap["reason"] for gap in line.get("rolls/2")["uninspected"]][0] == "cut-short"
+        assert line.get("rolls/2")["uninspected"][0]["reason"] == "cut-short"
         assert line.get("rolls/1")["defects"][0]["rejected"]
         assert json.loads((tmp_path / "rolls/000001/roll.json").read_text())["grade"] == "pass"
 
@@ -128,7 +133,7 @@ def test_a_full_disk_stops_the_line_and_loses_nothing(tmp_path: Path) -> None:
 
 
 def test_articles_are_learnt_set_and_recognised(tmp_path: Path) -> None:
-    other = f"--camera=fabrictestsrc seed=8 weave=knit yarn-size=12 flaw-spacing=0 is-live=true ! {MODE}"
+    other = camera("seed=8 weave=knit yarn-size=12")
     with station(tmp_path, camera("speed=64"), SCALE) as line:
         twill = line.learn("Twill")
         assert 0 < twill["facts"][0]["faintest_spot"] < 1
@@ -167,7 +172,9 @@ def test_normal_cloth_extends_the_recipe_and_is_undone(tmp_path: Path) -> None:
         line.post(f"rolls/{roll}/defects/{defects[-1]['number']}/normal", 409)
 
         faint = defects[0]["number"]
-        wait_until(lambda: line.ask("POST", f"/api/rolls/{roll}/defects/{faint}/normal", "{}")[0] == 200)
+        wait_until(
+            lambda: line.ask("POST", f"/api/rolls/{roll}/defects/{faint}/normal", "{}")[0] == 200
+        )
         assert line.learnt("Twill")["recipes"] == 2
         assert line.get(f"rolls/{roll}")["defects"][faint - 1]["rejected"]
         assert line.post(f"articles/{article['id']}/undo")["folder"] == article["folder"]
@@ -175,8 +182,12 @@ def test_normal_cloth_extends_the_recipe_and_is_undone(tmp_path: Path) -> None:
 
 
 def test_cameras_make_one_web(tmp_path: Path) -> None:
-    half = f"--camera={CLEAN} flaws=hole:300,900,40,40 ! video/x-raw,width=640,height=256 ! videocrop"
-    assert "--mm-per-pixel" in refusal("station", tmp_path, camera(), camera(), "--listen=127.0.0.1:0", status=2)
+    half = (
+        f"--camera={CLEAN} flaws=hole:300,900,40,40 ! video/x-raw,width=640,height=256 ! videocrop"
+    )
+    assert "--mm-per-pixel" in refusal(
+        "station", tmp_path, camera(), camera(), "--listen=127.0.0.1:0", status=2
+    )
     with station(tmp_path, f"{half} right=320", f"{half} left=320", SCALE) as line:
         line.until(lambda status: status["length_mm"] > 1600)
         line.post("rolls")
@@ -220,14 +231,18 @@ def test_what_cannot_work_is_refused_at_once(tmp_path: Path) -> None:
     ("upset", "poor"),
     [
         ("identity", set()),
-        ("videoscale ! video/x-raw,width=80,height=64 ! videoscale method=lanczos ! " + MODE, {"focus"}),
+        (
+            "videoscale ! video/x-raw,width=80,height=64 ! videoscale method=lanczos ! " + MODE,
+            {"focus"},
+        ),
         ("videoconvert ! videobalance contrast=0.1", {"exposure"}),
         ("videoconvert ! videobalance contrast=2 brightness=0.2", {"exposure"}),
     ],
     ids=["good", "soft", "dark", "burnt"],
 )
 def test_check_names_what_is_poor(upset: str, poor: set[str]) -> None:
-    source = f"{CLOTH} flaw-spacing=0 margin=40 ! {MODE} ! {upset} ! videoconvert ! video/x-raw,format=GRAY8"
+    source = f"{CLOTH} flaw-spacing=0 margin=40 ! {MODE} ! {upset}"
+    source += " ! videoconvert ! video/x-raw,format=GRAY8"
     findings = json.loads(inspect("check", "--camera", source, "--frames=8", "--json").stdout)
 
     assert poor <= {name for name, finding in findings.items() if finding["state"] == "poor"}

@@ -12,8 +12,8 @@ from rig import station
 from tools import wait_until
 
 pytest.importorskip("selenium")
-from browser import DRIVER, open_browser  # noqa: E402
-from selenium.webdriver import ActionChains, Chrome, Keys  # noqa: E402
+from browser import DRIVER, open_browser
+from selenium.webdriver import ActionChains, Chrome, Keys
 
 NAME = "<b>A17</b> & 'é'"
 
@@ -58,7 +58,8 @@ def page() -> Iterator[Page]:
 
 
 def test_a_shift(page: Page, tmp_path: Path) -> None:
-    cloth = "fabrictestsrc seed=3 weave=twill yarn-size=5 margin=40 speed=40 is-live=true flaw-spacing=0"
+    cloth = "fabrictestsrc seed=3 weave=twill yarn-size=5 margin=40"
+    cloth += " speed=40 is-live=true flaw-spacing=0"
     mode = "video/x-raw,width=512,height=256,framerate=15/1"
     with station(tmp_path, f"--camera={cloth} ! {mode}") as line:
         page.browser.get(f"http://127.0.0.1:{line.port}/")
@@ -74,7 +75,9 @@ def test_a_shift(page: Page, tmp_path: Path) -> None:
         page.go("articles")
         page.find("#learn input").send_keys("Twill 120", Keys.ENTER)
         page.shows("#facts", "Faintest spot")
-        page.find("#settings [name=limit]").send_keys(Keys.CONTROL, "a", Keys.NULL, "20", Keys.ENTER)
+        page.find("#settings [name=limit]").send_keys(
+            Keys.CONTROL, "a", Keys.NULL, "20", Keys.ENTER
+        )
         page.shows("#settings output", "Saved")
         page.look("articles")
         page.go("inspect")

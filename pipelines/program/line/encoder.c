@@ -6,7 +6,7 @@
 
 void fab_encoder_write(FabEncoder *encoder, guint32 count)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&encoder->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&encoder->lock);
     const gint64 now = g_get_monotonic_time();
     const gint32 step = encoder->time ? (gint32)(count - encoder->count) : 0;
 
@@ -19,7 +19,7 @@ void fab_encoder_write(FabEncoder *encoder, guint32 count)
 
 double fab_encoder_read(FabEncoder *encoder)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&encoder->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&encoder->lock);
     const gint64 since = g_get_monotonic_time() - encoder->time;
 
     return encoder->time ? encoder->total + encoder->speed * (double)MIN(since, encoder->interval)

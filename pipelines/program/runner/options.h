@@ -22,6 +22,6 @@ FabRunOptions *fab_run_options_new(void);
 void fab_run_options_free(FabRunOptions *options);
 
 /* As fab_settings_load(), which it calls. */
-int fab_run_options_load(FabRunOptions *options);
+int fab_run_options_load(FabRunOptions *run);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FabRunOptions, fab_run_options_free)

@@ -150,7 +150,7 @@ static void learn(FabStation *station, json_t *task)
 
     for (int i = 0; i < station->camera_count; i++)
         if (!make_recipe(&station->cameras[i], task, &error)) {
-            tell(station, task, "failed", 0, error->message);
+            tell(station, task, "failed", 0, error ? error->message : NULL);
             return;
         }
     fab_station_defer(station, station->worker, conclude, json_copy(task));
