@@ -119,7 +119,8 @@ static gboolean four_frames_teach_with_a_defect_in_one(const Article *article, R
 }
 
 /* One notice. Against a recipe, the other cloth never passes. With none, it is soon learnt in its
- * turn, and no longer doubted. Either way its own defects are found. */
+ * turn, and no longer doubted; or it has so little contrast that it stays doubted as a veiled view.
+ * Either way its own defects are found. */
 static gboolean another_article_is_one_notice(const Article *article, Rig *rig, int clean_frames)
 {
     const FabSimulatorSettings other = cloth_number(article->number + 1001, WIDTH, HEIGHT);
@@ -127,12 +128,15 @@ static gboolean another_article_is_one_notice(const Article *article, Rig *rig, 
     g_autoptr(Frame) flawed = frame_weave_flawed(&other, 2, hole);
     g_autoptr(Frame) even = frame_weave(&other, 0);
     g_autoptr(Frame) odd = frame_weave(&other, 1);
+    const gboolean faded = frame_contrast(odd, (FabBox){128, 64, 128, 128}) < article->contrast / 3;
 
     for (int i = 0; i < clean_frames; i++)
         rig_inspect(rig, &article->fresh[i]->image);
     for (int i = 0; i < 16; i++) {
         const FabFindings *findings = rig_inspect(rig, i % 2 ? &odd->image : &even->image);
-        const gboolean learnt = !rig->decompose.recipe && i > FAB_FRAMES_TO_RELEARN;
+        const FabDoubtCause cause = findings->condition.doubts[0].cause;
+        const gboolean veiled = faded && (cause == FAB_DOUBT_BLUR || cause == FAB_DOUBT_FOG);
+        const gboolean learnt = !rig->decompose.recipe && i > FAB_FRAMES_TO_RELEARN && !veiled;
         const gboolean strange = rig->decompose.recipe || i < FAB_FRAMES_TO_RELEARN - 1;
         if ((learnt && findings->condition.doubt_count > 0) || (strange && is_clean(findings)) ||
             (findings->notices & FAB_NOTICE_ARTICLE) != (i ? 0 : FAB_NOTICE_ARTICLE))
