@@ -40,6 +40,7 @@ def test_a_log_of_version_1_gives_the_same_report() -> None:
     roll = report(FIXTURE)
     del roll["release"]
     assert (roll.pop("gauges"), roll.pop("settings"), len(roll.pop("pieces"))) == ([], [], 1)
+    assert (roll.pop("cuts"), roll.pop("least_piece_mm")) == ([], 20_000)
     assert roll == json.loads(FIXTURE.with_suffix(".json").read_text())
 
 
