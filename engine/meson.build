@@ -33,10 +33,12 @@ foreach level, flags : cpu_levels
 endforeach
 
 if host_machine.cpu_family() == 'x86_64'
-  vector_libraries += static_library('vector-bf16', 'base/product.c',
-    c_args: [cpu_levels['avx512'], '-mavx512bf16', '-DFAB_CPU_SUFFIX=_bf16'],
-    dependencies: glib_dep,
-    gnu_symbol_visibility: 'hidden')
+  foreach form, flags : {'bf16': [cpu_levels['avx512'], '-mavx512bf16'], 'int16': [cpu_levels['avx2'], '-DFAB_INT16']}
+    vector_libraries += static_library('vector-' + form, 'base/product.c',
+      c_args: [flags, '-ffp-contract=fast', '-DFAB_CPU_SUFFIX=_' + form],
+      dependencies: glib_dep,
+      gnu_symbol_visibility: 'hidden')
+  endforeach
 endif
 
 engine_static = static_library('engine', engine_sources,

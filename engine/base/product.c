@@ -1,5 +1,7 @@
 #include "product.h"
 
+#include <float.h>
+
 #include "vector.h"
 
 #define LEAST_VECTORS (FAB_PRODUCT_COLUMNS / FAB_LANES)
@@ -18,6 +20,9 @@
 #ifdef __AVX512BF16__
 #define NARROWEST ((gssize)FAB_PRODUCT_COLUMNS / 2)
 #define WINDOW 3
+#elif defined(FAB_INT16)
+#define NARROWEST ((gssize)FAB_PRODUCT_COLUMNS / 2)
+#define WINDOW 1
 #else
 #define NARROWEST ((gssize)FAB_PRODUCT_COLUMNS)
 #define WINDOW 1
@@ -31,12 +36,15 @@ typedef struct {
     int window; /* if depth is this many times a_row, each value of a serves so many rows */
 } Shape;
 
-/* At the bf16 level, each "float" of a and b is two 16-bit values. */
+/* Once rounded, each "float" of a and b is two 16-bit values. Those of integers sum to one. */
 FAB_INLINE FabVector add_product(FabVector sum, const float *a, FabVector b)
 {
 #ifdef __AVX512BF16__
     // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it does not see round_run() fill `a`
     return _mm512_dpbf16_ps(sum, (__m512bh)b, (__m512bh)_mm512_set1_ps(*a));
+#elif defined(FAB_INT16)
+    return (FabVector)_mm256_add_epi32(
+        (__m256i)sum, _mm256_madd_epi16((__m256i)b, (__m256i)_mm256_broadcast_ss(a)));
 #else
     return sum + *a * b;
 #endif
@@ -100,9 +108,11 @@ FAB_INLINE void multiply_tile(const FabProduct *p, gssize row, int column, Shape
 {
     const gssize end = column == 0 ? (row + tile.rows) * p->ahead_row : 0;
     gssize ahead = row * p->ahead_row;
-    FabVector sums[SUMS];
+    FabVector sums[SUMS] = {};
 
+#ifndef FAB_INT16
     start_tile(p, row, column, tile, sums);
+#endif
     for (int run = 0; run < p->runs; run++) {
         const float *a = p->a + run * p->a_run + row * p->a_row;
         const float *b = p->b + run * p->b_run + column;
@@ -116,6 +126,13 @@ FAB_INLINE void multiply_tile(const FabProduct *p, gssize row, int column, Shape
             add_step(p, a, b, tile, sums);
         }
     }
+#ifdef FAB_INT16
+    FabVector starts[SUMS];
+    start_tile(p, row, column, tile, starts);
+    UNROLLED for (int i = 0; i < tile.rows * tile.vectors; i++) sums[i] =
+        starts[i] + (FabVector)_mm256_cvtepi32_ps((__m256i)sums[i]) *
+                        fab_load(p->steps + column + i % tile.vectors * FAB_LANES);
+#endif
     finish_tile(p, row, column, tile, sums);
 }
 
@@ -172,33 +189,105 @@ static void round_run(const float *from, int count, float *to)
                                _mm512_maskz_loadu_ps(rest, from + at)));
 }
 
-/* Rounds as much of a as stays in cache, multiplies that, and goes on. */
-static void multiply_bf16(const FabProduct *p)
+static void round_part(const FabProduct *p, const float *a, FabProduct *part, float *pairs,
+                       float *steps)
 {
-    _Alignas(64) float pairs[FAB_PRODUCT_MOST_BF16 / 2 + FAB_LANES];
-    const int room = FAB_PRODUCT_MOST_BF16 / 2 / p->runs - p->depth;
+    part->b = p->rounded;
+    for (int run = 0; run < p->runs; run++)
+        round_run(a + run * p->a_run, 2 * (int)part->a_run, pairs + run * part->a_run);
+}
+#elif defined(FAB_INT16)
+/* The `count` values from `at` on, or as many as fit; zeros after them. */
+FAB_INLINE __m256 load_some(const float *at, int count)
+{
+    return count >= FAB_LANES
+               ? _mm256_loadu_ps(at)
+               : _mm256_maskload_ps(at,
+                                    _mm256_cmpgt_epi32(_mm256_set1_epi32(count),
+                                                       _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)));
+}
+
+FAB_INLINE __m256 widen(__m256 most, __m256 values)
+{
+    return _mm256_max_ps(most, _mm256_andnot_ps(_mm256_set1_ps(-0.0F), values));
+}
+
+static float largest_in(const float *a, int runs, gssize stride, int count)
+{
+    __m256 most[4] = {};
+    float largest = FLT_MIN * FAB_PRODUCT_MOST_INT16;
+
+    for (int run = 0; run < runs; run++, a += stride) {
+        int at = 0;
+        for (; at + 4 * FAB_LANES <= count; at += 4 * FAB_LANES)
+            UNROLLED for (int i = 0; i < 4; i++) most[i] =
+                widen(most[i], _mm256_loadu_ps(a + at + i * FAB_LANES));
+        for (; at < count; at += FAB_LANES)
+            most[0] = widen(most[0], load_some(a + at, count - at));
+    }
+    most[0] = widen(widen(most[0], most[1]), widen(most[2], most[3]));
+    for (int i = 0; i < FAB_LANES; i++)
+        largest = MAX(largest, most[0][i]);
+    return largest;
+}
+
+FAB_INLINE void round_some(const float *from, int count, float scale, float *to)
+{
+    const __m256i pairs = _mm256_packs_epi32(
+        _mm256_cvtps_epi32(load_some(from, count) * scale),
+        _mm256_cvtps_epi32(load_some(from + FAB_LANES, count - FAB_LANES) * scale));
+
+    fab_store(to, (FabVector)_mm256_permute4x64_epi64(pairs, 0xD8));
+}
+
+/* Each part has a step of its own, so a strong mark coarsens only its neighbours. */
+static void round_part(const FabProduct *p, const float *a, FabProduct *part, float *pairs,
+                       float *steps)
+{
+    const gssize half = ((p->runs - 1) * p->b_run + (gssize)p->depth * p->columns) / 2;
+    const int count = 2 * (int)part->a_run;
+    const float step = largest_in(a, p->runs, p->a_run, count) / FAB_PRODUCT_MOST_INT16;
+
+    for (int run = 0; run < p->runs; run++, a += p->a_run, pairs += part->a_run) {
+        int at = 0;
+        for (; at + 2 * FAB_LANES <= count; at += 2 * FAB_LANES)
+            round_some(a + at, 2 * FAB_LANES, 1 / step, pairs + at / 2);
+        if (at < count)
+            round_some(a + at, count - at, 1 / step, pairs + at / 2);
+    }
+    part->b = p->rounded + half;
+    for (int n = 0; n < p->columns; n++)
+        steps[n] = step * p->rounded[2 * half + n];
+}
+#endif
+
+#if defined(__AVX512BF16__) || defined(FAB_INT16)
+/* Rounds as much of a as stays in cache, multiplies that, and goes on. */
+static void multiply_rounded(const FabProduct *p)
+{
+    _Alignas(64) float pairs[FAB_PRODUCT_MOST_ROUNDED / 2 + FAB_LANES];
+    float steps[FAB_PRODUCT_MOST_ROUNDED_COLUMNS];
+    const int room = FAB_PRODUCT_MOST_ROUNDED / 2 / p->runs - p->depth;
     const int most = MAX(room / (int)p->a_row / SUMS, 1) * SUMS;
     FabProduct part = *p;
 
     part.a = pairs;
     part.a_row /= 2;
     part.depth /= 2;
-    part.b = p->bf16;
     part.b_run /= 2;
+    part.steps = steps;
     for (gssize row = 0; row < p->rows; row += most) {
         part.rows = MIN(most, p->rows - (int)row);
         part.a_run = (part.rows - 1) * part.a_row + part.depth;
         part.add = p->add ? p->add + row * p->columns : NULL;
         part.ahead = p->ahead ? p->ahead + row * p->ahead_row : NULL;
         part.c = p->c + (p->finish >= FAB_FINISH_POOL_FIRST ? row / 2 : row) * p->columns;
-        for (int run = 0; run < p->runs; run++)
-            round_run(p->a + run * p->a_run + row * p->a_row, 2 * (int)part.a_run,
-                      pairs + run * part.a_run);
+        round_part(p, p->a + row * p->a_row, &part, pairs, steps);
         multiply(&part);
     }
 }
 
-const FabProductKernel FAB_CPU_NAME(fab_product_kernel) = {multiply_bf16};
+const FabProductKernel FAB_CPU_NAME(fab_product_kernel) = {multiply_rounded};
 #else
 const FabProductKernel FAB_CPU_NAME(fab_product_kernel) = {multiply};
 #endif

@@ -6,7 +6,9 @@
 #include "cpu.h"
 
 #define FAB_PRODUCT_COLUMNS 16
-#define FAB_PRODUCT_MOST_BF16 12288
+#define FAB_PRODUCT_MOST_ROUNDED 12288
+#define FAB_PRODUCT_MOST_ROUNDED_COLUMNS 256
+#define FAB_PRODUCT_MOST_INT16 4095 /* that a value of a is rounded to */
 
 typedef enum {
     FAB_FINISH_STORE,
@@ -27,14 +29,14 @@ typedef struct {
     const float *bias, *add; /* either may be NULL; add may be c */
     float *c;
     FabFinish finish;
-    /* Or NULL. With fab_product_to_bf16()'s form of b, a and b may be rounded to 16 bits. Then
-     * a_step is 1, a_row and depth are even, and 24 rows of a take at most FAB_PRODUCT_MOST_BF16
-     * values.
-     */
-    const float *bf16;
+    /* Or NULL. With fab_product_round()'s form of b, a and b may be rounded to 16 bits. Then
+     * a_step is 1, a_row and depth are even, and 24 rows of a take at most FAB_PRODUCT_MOST_ROUNDED
+     * values, and c has at most FAB_PRODUCT_MOST_ROUNDED_COLUMNS. */
+    const float *rounded;
     /* What the caller will read next, or NULL: so many floats of it are fetched with each row. */
     const float *ahead;
     gssize ahead_row;
+    const float *steps; /* the kernel's own: what 1 in each column's sum of integers is worth */
 } FabProduct;
 
 typedef struct {
@@ -43,16 +45,20 @@ typedef struct {
 
 FAB_CPU_DECLARE(FabProductKernel, fab_product_kernel);
 
-extern const FabProductKernel fab_product_kernel_bf16;
+extern const FabProductKernel fab_product_kernel_bf16, fab_product_kernel_int16;
 
-/* Rounds b to bfloat16, with each two rows' values side by side in the space of one float. */
-void fab_product_to_bf16(const float *b, int rows, int columns, float *bf16);
+/* Fills rows + 1 rows: b in bfloat16; b in whole steps of 16 bits; and each column's step. In the
+ * first two, each two rows' values lie side by side in the space of one float. */
+void fab_product_round(const float *b, int rows, int columns, float *rounded);
 
 static inline void fab_multiply(const FabProduct *product)
 {
 #ifdef __x86_64__
-    if (product->bf16 && fab_cpu_level() == FAB_CPU_BF16) {
-        fab_product_kernel_bf16.multiply(product);
+    const FabCpuLevel level = fab_cpu_level();
+
+    if (product->rounded && (level == FAB_CPU_BF16 || level == FAB_CPU_AVX2)) {
+        (level == FAB_CPU_BF16 ? fab_product_kernel_bf16 : fab_product_kernel_int16)
+            .multiply(product);
         return;
     }
 #endif

@@ -24,7 +24,7 @@ FabProduct fab_convolution_row(const FabTensor *in, int y, const float *weights,
     };
 }
 
-void fab_layer_run_row(const FabLayer *layer, const float *parameters, const float *bf16,
+void fab_layer_run_row(const FabLayer *layer, const float *parameters, const float *rounded,
                        const FabTensor *tensors, int y, FabFinish finish, float *out)
 {
     const FabResamplers *resample = FAB_CPU_PICK(fab_resamplers);
@@ -42,7 +42,7 @@ void fab_layer_run_row(const FabLayer *layer, const float *parameters, const flo
         product.bias = parameters + layer->biases;
         product.add = layer->add ? fab_tensor_at(&tensors[layer->add], 0, y) : NULL;
         product.c = out;
-        product.bf16 = bf16 && layer->allows_bf16 ? bf16 + layer->weights / 2 : NULL;
+        product.rounded = rounded && layer->allows_rounding ? rounded + layer->weights : NULL;
         product.finish = finish;
         product.ahead = product.a + product.runs * product.a_run;
         product.ahead_row = in->stride ? layer->stride * product.a_row : 0;
@@ -129,7 +129,7 @@ static gsize plan_memory(Plan *plan, int threads)
 static void run_stage_row(gpointer data, int y, int worker)
 {
     const Plan *plan = data;
-    const float *parameters = plan->model->parameters, *bf16 = plan->model->bf16;
+    const float *parameters = plan->model->parameters, *rounded = plan->model->rounded;
     FabTensor tensors[FAB_MAX_LAYERS];
 
     memcpy(tensors, plan->tensors, plan->end * sizeof *tensors);
@@ -142,11 +142,12 @@ static void run_stage_row(gpointer data, int y, int worker)
         const FabLayer *layer = &plan->model->network.layers[i];
         if (plan->kept[i] == KEPT_NOTHING) {
             float *out = fab_tensor_at(&tensors[++i], 0, y);
-            fab_layer_run_row(layer, parameters, bf16, tensors, 2 * y, FAB_FINISH_POOL_FIRST, out);
-            fab_layer_run_row(layer, parameters, bf16, tensors, 2 * y + 1, FAB_FINISH_POOL_SECOND,
+            fab_layer_run_row(layer, parameters, rounded, tensors, 2 * y, FAB_FINISH_POOL_FIRST,
                               out);
+            fab_layer_run_row(layer, parameters, rounded, tensors, 2 * y + 1,
+                              FAB_FINISH_POOL_SECOND, out);
         } else {
-            fab_layer_run_row(layer, parameters, bf16, tensors, y,
+            fab_layer_run_row(layer, parameters, rounded, tensors, y,
                               layer->kind == FAB_LAYER_RELU ? FAB_FINISH_RELU : FAB_FINISH_STORE,
                               fab_tensor_at(&tensors[i], 0, y));
         }

@@ -10,9 +10,9 @@
 FabProduct fab_convolution_row(const FabTensor *in, int y, const float *weights, int channels,
                                int kernel, int stride);
 
-/* Row y of one layer. `tensors` has the layers that it reads. `bf16` is a model's, or NULL for
+/* Row y of one layer. `tensors` has the layers that it reads. `rounded` is a model's, or NULL for
  * full precision. */
-void fab_layer_run_row(const FabLayer *layer, const float *parameters, const float *bf16,
+void fab_layer_run_row(const FabLayer *layer, const float *parameters, const float *rounded,
                        const FabTensor *tensors, int y, FabFinish finish, float *out);
 
 /* `image` is padded, and its sides are multiples of FAB_MAX_SCALE. `outputs` are placed by the

@@ -22,8 +22,9 @@ static gboolean resolve_convolution(FabNetwork *network, FabLayer *layer, const 
     network->parameter_count = layer->biases + layer->channels;
 
     const int depth = layer->kernel * from->channels, step = layer->stride * from->channels;
-    layer->allows_bf16 = depth % 2 == 0 && step % 2 == 0 &&
-                         layer->kernel * (24 * step + depth) <= FAB_PRODUCT_MOST_BF16;
+    layer->allows_rounding = depth % 2 == 0 && step % 2 == 0 &&
+                             layer->channels <= FAB_PRODUCT_MOST_ROUNDED_COLUMNS &&
+                             layer->kernel * (24 * step + depth) <= FAB_PRODUCT_MOST_ROUNDED;
 
     const FabLayer *added = &network->layers[layer->add];
     return !layer->add || (added->scale == layer->scale && added->channels == layer->channels);
@@ -68,7 +69,7 @@ gboolean fab_network_resolve(FabNetwork *network)
             network->layers[output].scale != FAB_LEVEL_SCALE(level) ||
             network->layers[output].channels != FAB_LEVEL_FEATURES(level))
             return FALSE;
-        network->layers[output].allows_bf16 = FALSE; /* whitening magnifies its errors */
+        network->layers[output].allows_rounding = FALSE; /* whitening magnifies its errors */
     }
     return TRUE;
 }

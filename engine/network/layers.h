@@ -37,10 +37,10 @@ typedef struct {
     int add;                      /* a layer added before the normalisation, or 0 */
 
     /* Worked out by fab_network_resolve(). */
-    gboolean allows_bf16; /* whether its product may be taken in 16 bits */
-    int scale;            /* pixels of the image for each position */
-    int fan_in;           /* weights for each channel; 0 unless a convolution */
-    int weights, biases;  /* offsets among the parameters; weights are [ky][kx][input][output] */
+    gboolean allows_rounding; /* whether its product may be taken in 16 bits */
+    int scale;                /* pixels of the image for each position */
+    int fan_in;               /* weights for each channel; 0 unless a convolution */
+    int weights, biases; /* offsets among the parameters; weights are [ky][kx][input][output] */
 } FabLayer;
 
 typedef struct {
@@ -60,7 +60,7 @@ FabNetwork fab_network_default(void);
 struct FabModel {
     FabNetwork network;
     float *parameters;
-    float *bf16; /* each layer's weights in 16 bits, at half their offset */
+    float *rounded; /* each layer's weights in 16 bits, at the same offset */
     GBytes *file;
     char *id;
 };

@@ -11,7 +11,7 @@ static void clear(gpointer data)
 {
     FabModel *model = data;
     g_aligned_free(model->parameters);
-    g_aligned_free(model->bf16);
+    g_aligned_free(model->rounded);
     g_bytes_unref(model->file);
     g_free(model->id);
 }
@@ -36,7 +36,7 @@ static FabModel *allocate(const FabNetwork *network, GBytes *file)
     FabModel *model = g_atomic_rc_box_new0(FabModel);
     model->network = *network;
     model->parameters = g_aligned_alloc(network->parameter_count, sizeof(float), 64);
-    model->bf16 = g_aligned_alloc(network->parameter_count / 2, sizeof(float), 64);
+    model->rounded = g_aligned_alloc(network->parameter_count, sizeof(float), 64);
     model->file = g_bytes_ref(file);
     model->id = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file);
     model->id[16] = '\0';
@@ -47,9 +47,9 @@ static FabModel *round_weights(FabModel *model)
 {
     for (int i = 1; i < model->network.count; i++) {
         const FabLayer *layer = &model->network.layers[i];
-        if (layer->allows_bf16)
-            fab_product_to_bf16(model->parameters + layer->weights, layer->fan_in, layer->channels,
-                                model->bf16 + layer->weights / 2);
+        if (layer->allows_rounding)
+            fab_product_round(model->parameters + layer->weights, layer->fan_in, layer->channels,
+                              model->rounded + layer->weights);
     }
     return model;
 }

@@ -33,6 +33,7 @@ FORMATS = ["GRAY8", "GRAY16_LE", "NV12", "RGB"]
 PEERS = ["padim", "patchcore", "efficientad"]
 PARTS = [
     "yardstick",
+    "recipes",
     "sizes",
     "formats",
     "cpus",
@@ -136,6 +137,29 @@ class Benchmark:
                     round(traced.megabytes),
                 ],
             )
+
+    def recipes(self) -> None:
+        heading("With a recipe", "Mpx/s", "x ResNet", "frames/s", "no overlap")
+        for size, pixel_format, design in (
+            (HD, "GRAY8", "none"),
+            (HD, "GRAY8", "checks"),
+            (HD, "GRAY8", "print"),
+            (HD, "RGB", "print"),
+            ("256x256", "GRAY8", "none"),
+        ):
+            cloth, apart = f"design={design}", f"speed={size.split('x')[1]}"
+            recipe = self.work / f"{size}-{pixel_format}-{design}.recipe"
+            camera = f"{CLOTH} {cloth} {apart} flaw-spacing=0 ! video/x-raw,"
+            camera += "width={},height={}".format(*size.split("x"))
+            camera += f" ! videoconvert ! video/x-raw,format={pixel_format}"
+            execute("fabric-inspect", "learn", "--camera", camera, "--frames=12", "-o", recipe)
+            cases = [
+                Case(make_clip(self.work, size, pixel_format, None, settings), recipe=recipe)
+                for settings in (cloth, f"{cloth} {apart}")
+            ]
+            usual, unshared = self.rates(cases)
+            cells = [*self.rate(usual), usual / cases[0].clip.pixels, f"{unshared / usual:.0%}"]
+            row(f"{size} {pixel_format}, design {design}", cells)
 
     def sizes(self) -> None:
         self.chain_table("The chain, by size", map(self.clip, self.options.sizes))

@@ -68,8 +68,13 @@ class Clip:
 
 
 @cache
-def make_clip(work: Path, size: str, pixel_format: str, images: Path | None = None) -> Clip:
-    """Of procedural cloth; or of the PNG files in `images`, which must be of this size."""
+def make_clip(
+    work: Path, size: str, pixel_format: str, images: Path | None = None, cloth: str = ""
+) -> Clip:
+    """Of procedural cloth; or of the PNG files in `images`, which must be of this size.
+
+    `cloth` has more properties for fabrictestsrc.
+    """
     width, height = map(int, size.split("x"))
     clip = Clip(Path(tempfile.mkdtemp(dir=work)), width, height, pixel_format)
     caps = f"video/x-raw,width={width},height={height}"
@@ -84,7 +89,7 @@ def make_clip(work: Path, size: str, pixel_format: str, images: Path | None = No
         return clip
 
     count = max(3, min(16, 30_000_000 // clip.pixels))
-    launch(f"{CLOTH} num-buffers={count} ! {caps} ! {store}")
+    launch(f"{CLOTH} {cloth} num-buffers={count} ! {caps} ! {store}")
     # The cloth runs back again, so that it never jumps.
     for step in range(1, count - 1):
         (clip.folder / f"{count - 1 + step}.raw").symlink_to(f"{count - 1 - step}.raw")
@@ -101,10 +106,12 @@ class Case:
     after: str = SINK
     copies: int = 1  # of the whole pipeline, in one process
     cpu: str = "bf16"  # the highest level allowed
+    recipe: Path | None = None
 
     def description(self, frames: int) -> str:
         threads = f"threads={self.threads}"
-        chain = f"mcnnfeatures {threads} ! lrdsaliency {threads} ! optthreshold"
+        recipe = f"recipe={self.recipe}" if self.recipe else ""
+        chain = f"mcnnfeatures {threads} ! lrdsaliency {threads} {recipe} ! optthreshold"
         return f"{self.clip.source(frames)} ! {self.before} {chain} ! {self.after} " * self.copies
 
 

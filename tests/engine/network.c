@@ -54,7 +54,11 @@ static void compare_with_plain(const FabModel *model, int width, int height, Fab
                 largest = fmax(largest, fabs(plain->values[i]));
             for (int i = 0; i < row * plain->height; i++)
                 assert_near(fab_tensor_at(&bench.levels[level], 0, i / row)[i % row],
-                            plain->values[i], (cpu == FAB_CPU_BF16 ? 3e-2 : 1e-4) * largest);
+                            plain->values[i],
+                            (cpu == FAB_CPU_BF16   ? 3e-2
+                             : cpu == FAB_CPU_AVX2 ? 3e-3
+                                                   : 1e-4) *
+                                largest);
         }
     }
 }

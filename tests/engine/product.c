@@ -23,7 +23,7 @@ static double result_at(const FabProduct *p, const float *add, float before, int
                 fmax(sum_at(p, add, 2 * row, column), sum_at(p, add, 2 * row + 1, column)));
 }
 
-/* Half are shaped like convolutions, which have tiles of their own, and may be bf16. */
+/* Half are shaped like convolutions, which have tiles of their own, and may be rounded. */
 static FabProduct random_shape(FabRandom *random, FabFinish finish, gboolean convolution)
 {
     const int steps[] = {1, 2, 16, 32, 48}, pooling = finish >= FAB_FINISH_POOL_FIRST ? 2 : 1;
@@ -50,6 +50,38 @@ static void round_to_bfloat16(float *values, gsize count)
     }
 }
 
+/* Each term is off by up to half a step of a, times a weight, and the errors are independent. */
+static double integer_slack(const FabProduct *p, gsize a_count)
+{
+    float most = 0;
+
+    for (gsize i = 0; i < a_count; i++)
+        most = MAX(most, fabsf(p->a[i]));
+    return 4 * sqrt(p->runs * p->depth) * most / FAB_PRODUCT_MOST_INT16;
+}
+
+/* Every term is as large as can be, and of one sign. */
+START_TEST(rounded_sums_do_not_overflow)
+{
+    enum {
+        DEPTH = 240,
+        COLUMNS = FAB_PRODUCT_COLUMNS
+    };
+    float a[DEPTH], b[DEPTH * COLUMNS], rounded[(DEPTH + 1) * COLUMNS], c[COLUMNS];
+
+    fab_cpu_force(_i);
+    for (int i = 0; i < DEPTH * COLUMNS; i++) {
+        a[i / COLUMNS] = -1024;
+        b[i] = i % 2 ? 0.5F : -0.5F;
+    }
+    fab_product_round(b, DEPTH, COLUMNS, rounded);
+    fab_multiply(
+        &(FabProduct){1, COLUMNS, 1, DEPTH, a, 0, DEPTH, 1, b, .c = c, .rounded = rounded});
+    for (int n = 0; n < COLUMNS; n++)
+        assert_near(c[n] / DEPTH, n % 2 ? -512 : 512, 0.3);
+}
+END_TEST
+
 START_TEST(product_matches_its_definition)
 {
     fab_cpu_force(_i);
@@ -62,7 +94,7 @@ START_TEST(product_matches_its_definition)
         const gsize b_count = (p.runs - 1) * p.b_run + p.depth * p.columns;
         g_autofree float *a = random_floats(&random, a_count);
         g_autofree float *b = random_floats(&random, b_count);
-        g_autofree float *bf16 = g_new(float, b_count / 2);
+        g_autofree float *rounded = g_new(float, b_count + p.columns);
         g_autofree float *bias = random_floats(&random, p.columns);
         g_autofree float *before = random_floats(&random, p.rows * p.columns);
         g_autofree float *c = g_memdup2(before, sizeof(float) * rows * p.columns);
@@ -75,16 +107,18 @@ START_TEST(product_matches_its_definition)
         p.bias = fab_chance(&random, 0.5F) ? bias : NULL;
         p.add = add && rows == p.rows && fab_chance(&random, 0.5F) ? c : add;
         if (p.a_step == 1 && p.a_row % 2 == 0 && p.depth % 2 == 0) {
-            fab_product_to_bf16(b, (int)b_count / p.columns, p.columns, bf16);
-            p.bf16 = bf16;
+            fab_product_round(b, (int)b_count / p.columns, p.columns, rounded);
+            p.rounded = rounded;
         }
         fab_multiply(&p);
-        if (p.bf16 && _i == FAB_CPU_BF16) {
+        if (p.rounded && _i == FAB_CPU_BF16) {
             round_to_bfloat16(a, a_count);
             round_to_bfloat16(b, b_count);
         }
+        const double slack = p.rounded && _i == FAB_CPU_AVX2 ? integer_slack(&p, a_count) : 0;
         for (int i = 0; i < rows * p.columns; i++)
-            assert_near(c[i], result_at(&p, add, before[i], i / p.columns, i % p.columns), 3e-4);
+            assert_near(c[i], result_at(&p, add, before[i], i / p.columns, i % p.columns),
+                        3e-4 + slack);
     }
 }
 END_TEST
@@ -112,6 +146,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_test_at_each_level(tests, product_matches_its_definition);
+    add_test_at_each_level(tests, rounded_sums_do_not_overflow);
     tcase_add_test(tests, shorthands_multiply_plain_and_transposed_matrices);
     add_test_at_each_level(tests, the_environment_picks_the_level);
 }

@@ -66,15 +66,16 @@ static void summarise(FabStation *station)
     const FabReport *report = &station->running->report;
     const FabRoll *roll = report->roll;
     json_t *summary = fab_report_totals(report), *latest = json_array();
+    int count = 0;
 
-    for (guint i = roll->defects->len; i-- > 0 && json_array_size(latest) < LATEST;) {
+    for (guint i = roll->defects->len; i-- > 0;) {
         const FabRollDefect *defect = &g_array_index(roll->defects, FabRollDefect, i);
-        if (!defect->review.rejected && !g_str_equal(defect->kind, "lint"))
+        if (!defect->review.rejected && !g_str_equal(defect->kind, "lint") && count++ < LATEST)
             json_array_append_new(latest, fab_defect_row(report, i));
     }
     json_object_del(summary, "pieces");
     fab_json_set(summary, "last_defect_mm", fab_json_number(json_array_get(latest, 0), "y_mm"), 1);
-    fab_json_set(summary, "defects", roll->defects->len, 0);
+    fab_json_set(summary, "defects", count, 0);
     json_object_set_new(summary, "latest", latest);
     json_object_update_new(summary,
                            json_pack("{sf sf sb}", "mm_per_pixel",
