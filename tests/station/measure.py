@@ -27,7 +27,7 @@ WIDTH, HEIGHT, RATE = 1920, 1080, 30
 SIZE = f"width={WIDTH},height={HEIGHT}"
 PIPE = (
     f"--camera=fdsrc blocksize=1048576 ! rawvideoparse format=gray8 {SIZE.replace(',', ' ')}"
-    f" framerate={RATE}/1"
+    " framerate=1000/1 ! identity sync=true"  # which makes it live, and holds no frame back
 )
 SCALE = ["--line-scan", "--mm-per-pixel=1"]
 STOPS, MANY = 200, 10_000
