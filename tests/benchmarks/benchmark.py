@@ -39,6 +39,7 @@ PARTS = [
     "cpus",
     "extras",
     "pipelines",
+    "module",
     "commands",
     "network",
     "anomalib",
@@ -193,6 +194,22 @@ class Benchmark:
         one, four = self.rates([Case(self.clip(HD), copies=copies) for copies in (1, 4)])
         row("one", [one / 1e6])
         row("four together", [four / 1e6, f"{four / one:.0%}"])
+
+    def module(self) -> None:
+        heading("The Python module", "Mpx/s", "of chain")
+        folder = str(self.options.build.resolve() / "tests/python")
+        for clip in self.clip("256x256"), self.clip(HD):
+            frames = self.frames(clip)
+            script = [HERE / "module.py", clip.folder, clip.width, clip.height, frames]
+            rounds = [
+                (
+                    float(execute("/usr/bin/python3", *script, PYTHONPATH=folder).output),
+                    time_frames(Case(clip), frames).rate,
+                )
+                for _ in range(ROUNDS)
+            ]
+            rate, chain = (statistics.median(rates) for rates in zip(*rounds, strict=True))
+            row(f"{clip.width}x{clip.height}", [rate / 1e6, f"{rate / chain:.0%}"])
 
     def live(self) -> None:
         heading("Live 1080p60", "frames", "dropped", "median ms", "99% ms", "peak MB")

@@ -2,6 +2,9 @@
  * that has stalled. */
 #include "server.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
 #include "guard.h"
 #include "request.h"
 
@@ -42,6 +45,7 @@ static const struct {
 struct FabServer {
     FabStation *station;
     SoupServer *soup;
+    GSocketService *service; /* libsoup 3.2's own listener leaks each socket that it accepts */
     FabGuard guard;
     GRegex *paths[G_N_ELEMENTS(routes)];
     int waiting;
@@ -252,7 +256,8 @@ static void serve(SoupServer *soup, SoupServerMessage *message, const char *path
 /* libsoup answers only at a request's end, however far off that is. */
 static void cut_short(SoupServerMessage *message, guint status, GBytes *content)
 {
-    GSocket *socket = soup_server_message_get_socket(message);
+    GSocket *socket =
+        g_object_get_data(G_OBJECT(soup_server_message_get_remote_address(message)), "socket");
     g_autofree char *answer =
         g_strdup_printf("HTTP/1.1 %u %s\r\nContent-Type: application/json\r\nContent-Length: "
                         "%zu\r\nConnection: close\r\n\r\n%s",
@@ -279,12 +284,31 @@ static void guard(SoupServer *soup, SoupServerMessage *message, const char *path
     respond(message, (guint)error->code, type_of(""), content);
 }
 
+static gboolean accept_client(GSocketService *service, GSocketConnection *connection,
+                              GObject *source, SoupServer *soup)
+{
+    GSocket *socket = g_socket_connection_get_socket(connection);
+    g_autoptr(GSocketAddress) local = g_socket_get_local_address(socket, NULL);
+    g_autoptr(GSocketAddress) remote = g_socket_get_remote_address(socket, NULL);
+
+    if (local && remote) {
+        g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, TRUE, NULL);
+        g_object_set_data(G_OBJECT(remote), "socket", socket);
+        soup_server_accept_iostream(soup, G_IO_STREAM(connection), local, remote, NULL);
+    }
+    return TRUE;
+}
+
 FabServer *fab_server_new(FabStation *station, const char *host, GSocketAddress **address,
                           GError **error)
 {
+    g_autoptr(GSocketAddress) wanted = g_steal_pointer(address);
     FabServer *server = g_new(FabServer, 1);
 
-    *server = (FabServer){station, soup_server_new("server-header", "fabricinspect", NULL)};
+    *server = (FabServer){station, soup_server_new("server-header", "fabricinspect", NULL),
+                          g_socket_service_new()};
+    g_socket_listener_set_backlog(G_SOCKET_LISTENER(server->service), MOST_WAITING);
+    g_signal_connect(server->service, "incoming", G_CALLBACK(accept_client), server->soup);
     station->calls = g_async_queue_new();
     for (gsize i = 0; i < G_N_ELEMENTS(routes); i++) {
         g_autofree char *whole = g_strconcat("^", routes[i].path, "\\z", NULL);
@@ -292,15 +316,14 @@ FabServer *fab_server_new(FabStation *station, const char *host, GSocketAddress 
     }
     soup_server_add_early_handler(server->soup, NULL, guard, server, NULL);
     soup_server_add_handler(server->soup, NULL, serve, server, NULL);
-    if (!fab_guard_init(&server->guard, station->folder, host, *address, error) ||
-        !soup_server_listen(server->soup, *address, 0, error)) {
+    if (!fab_guard_init(&server->guard, station->folder, host, wanted, error) ||
+        !g_socket_listener_add_address(G_SOCKET_LISTENER(server->service), wanted,
+                                       G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL, address,
+                                       error)) {
         g_prefix_error(error, "cannot serve the page: ");
         fab_server_free(server);
         return NULL;
     }
-    g_autoptr(GSList) listeners = soup_server_get_listeners(server->soup);
-    g_object_unref(*address);
-    *address = g_socket_get_local_address(listeners->data, NULL);
     return server;
 }
 
@@ -311,6 +334,9 @@ gboolean fab_server_needs_token(const FabServer *server)
 
 void fab_server_free(FabServer *server)
 {
+    g_socket_service_stop(server->service);
+    g_socket_listener_close(G_SOCKET_LISTENER(server->service));
+    g_object_unref(server->service);
     soup_server_disconnect(server->soup);
     while (server->waiting > 0)
         g_main_context_iteration(NULL, TRUE);
