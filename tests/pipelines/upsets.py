@@ -86,5 +86,6 @@ def endure(seconds: float, seed: int, folder: Path) -> list[float]:
 if __name__ == "__main__":
     if len(sys.argv) != 4:
         sys.exit(__doc__)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # or under nohup, the program would ignore it too
     tenths = endure(float(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]))
     sys.exit(tenths[-1] > 1.1 * tenths[2])

@@ -16,7 +16,9 @@ CLEAN = f"{CLOTH} flaw-spacing=0 speed=32 is-live=true"
 
 
 def camera(*settings: str) -> str:
-    return f"--camera={CLEAN} {' '.join(settings)} ! {MODE}"
+    """It waits for a slow machine, where a live one would drop the frames that a test looks for."""
+    source = f"{CLEAN} is-live=false {' '.join(settings)}"
+    return f"--camera={source} ! {MODE} ! identity sleep-time=40000"
 
 
 @dataclass

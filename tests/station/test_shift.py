@@ -59,8 +59,8 @@ def page() -> Iterator[Page]:
 
 def test_a_shift(page: Page, tmp_path: Path) -> None:
     cloth = "fabrictestsrc seed=3 weave=twill yarn-size=5 margin=40"
-    cloth += " speed=40 is-live=true flaw-spacing=0"
-    mode = "video/x-raw,width=512,height=256,framerate=15/1"
+    cloth += " speed=40 flaw-spacing=0"
+    mode = "video/x-raw,width=512,height=256,framerate=15/1 ! identity sleep-time=66000"
     with station(tmp_path, f"--camera={cloth} ! {mode}") as line:
         page.browser.get(f"http://127.0.0.1:{line.port}/")
         page.shows("#state", "Inspecting")
