@@ -21,7 +21,7 @@ import numpy as np
 from browser import open_browser
 from logs import PICTURES, defect, write_log
 from rig import camera, station
-from tools import CLOTH, frames, gaps, launch, wait_until
+from tools import CLOTH, frames, launch, wait_until
 
 WIDTH, HEIGHT, RATE = 1920, 1080, 30
 SIZE = f"width={WIDTH},height={HEIGHT}"
@@ -98,43 +98,52 @@ def rate_of(send, cloth: np.ndarray, log: Path, count: int = 300) -> float:
     return done / (time.monotonic() - start)
 
 
-def watch(browsers: ExitStack, port: int) -> None:
-    """Three browsers, the last of them stalled. They are niced, as if on other machines."""
-
-    def open_all() -> None:
-        os.nice(19)  # of this thread and its children
-        for _ in range(3):
-            browser = browsers.enter_context(open_browser())
-            browser.get(f"http://127.0.0.1:{port}/")
-        time.sleep(2)
-        family = [str(browser.service.process.pid)]
-        for parent in family:
-            family += subprocess.run(["pgrep", "-P", parent], capture_output=True).stdout.split()
-        for process in map(int, family[1:]):
-            os.kill(process, signal.SIGSTOP)
-            browsers.callback(os.kill, process, signal.SIGCONT)
-
-    thread = threading.Thread(target=open_all)
-    thread.start()
-    thread.join()
+def watch_here(opened: ExitStack, line) -> None:
+    """Three browsers on the station's own cores, the last of them stalled."""
+    for _ in range(3):
+        browser = opened.enter_context(open_browser())
+        browser.get(f"http://127.0.0.1:{line.port}/")
+    family = [str(browser.service.process.pid)]
+    for parent in family:
+        family += subprocess.run(["pgrep", "-P", parent], capture_output=True).stdout.split()
+    for process in map(int, family[1:]):
+        os.kill(process, signal.SIGSTOP)
+        opened.callback(os.kill, process, signal.SIGCONT)
 
 
-def browsers(work: Path, cloth: np.ndarray) -> None:
-    log = work / "watched/rolls/000001/frames.jsonl"
-    with fed_station(work / "watched", cloth) as (line, send), ExitStack() as opened:
+def watch_from_afar(opened: ExitStack, line) -> None:
+    """Only the requests of three browsers, at the page's own pace. The last reads no answer."""
+    done = threading.Event()
+
+    def poll(path: str, seconds: float) -> None:
+        while not done.wait(seconds):
+            assert line.ask("GET", f"/api/{path}")[0] == 200
+
+    for asked in [("status", 0.25), ("cameras/1/small.jpg", 0.125), ("rolls/1", 1)] * 2:
+        thread = threading.Thread(target=poll, args=asked)
+        thread.start()
+        opened.callback(thread.join)
+    opened.callback(done.set)
+    stalled = opened.enter_context(socket.create_connection(("127.0.0.1", line.port)))
+    stalled.sendall(b"GET /api/cameras/1/whole.jpg HTTP/1.1\r\nHost: localhost\r\n\r\n" * 50)
+
+
+def browsers(work: Path, cloth: np.ndarray, watch) -> None:
+    folder = work / watch.__name__
+    log = folder / "rolls/000001/frames.jsonl"
+    with fed_station(folder, cloth) as (line, send), ExitStack() as opened:
         alone = rate_of(send, cloth, log)
-        watch(opened, line.port)
-        watched = rate_of(send, cloth, log)
-        print(f"Frames/s alone and watched: {alone:.1f} {watched:.1f}, {watched / alone:.0%}")
+        watch(opened, line)
+        send(cloth[0])
+        watched = rate_of(send, cloth[1:], log)
+        print(f"{watch.__name__}: {watched:.1f} frames/s, {watched / alone:.0%} of the rate alone")
         time.sleep(1)
         before, start = len(frames(log)), time.monotonic()
         for sent, frame in zip(range(20 * RATE), itertools.cycle(cloth), strict=False):
             time.sleep(max(start + sent / RATE - time.monotonic(), 0))
             send(frame)
-        took = time.monotonic() - start
         time.sleep(1)
-        print(f"Of {20 * RATE} frames in {took:.1f} s, inspected: {len(frames(log)) - before}")
-        print("Gaps:", len(gaps(log)))
+        print(f"  inspected at {RATE} frames/s: {len(frames(log)) - before} of {20 * RATE}")
 
 
 def milliseconds(action) -> str:
@@ -180,4 +189,5 @@ if __name__ == "__main__":
         woven = weave(Path(name))
         much_stored(Path(name))
         stop_latency(Path(name), woven)
-        browsers(Path(name), woven)
+        for watcher in watch_from_afar, watch_here:
+            browsers(Path(name), woven, watcher)
