@@ -18,9 +18,6 @@ pipeline_env.prepend('PATH', meson.project_build_root() / 'pipelines/program')
 # The distribution's Python, since that is the one with GStreamer's bindings.
 python = find_program('/usr/bin/python3', 'python3', required: false, disabler: true)
 
-# Under a sanitizer, a test with a live camera needs every core.
-keeps_up = get_option('b_sanitize') == 'none'
-
 # The suite `system` caps memory, which sanitizers cannot live with. `install` builds the project anew,
 # so it runs only when asked for.
 add_test_setup('usual', exclude_suites: ['install'], is_default: true)
@@ -32,5 +29,5 @@ foreach name, suites : {
   test(name, python,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
     env: pipeline_env, depends: [program, plugin, stand_ins], suite: name == 'install' ? suites : ['pipelines'] + suites, timeout: 900,
-    priority: name == 'cameras' ? 1 : 0, is_parallel: name != 'cameras' or keeps_up)
+    is_parallel: name != 'cameras')
 endforeach
