@@ -38,7 +38,8 @@ def inspect(*arguments: object, status: int = 0, **options: Any) -> Result:
 
 def refusal(*arguments: object, status: int = 1, **options: Any) -> str:
     """The one line in which the program says what is wrong."""
-    (line,) = inspect(*arguments, status=status, **options).stderr.splitlines()
+    line, *more = inspect(*arguments, status=status, **options).stderr.splitlines()
+    assert not more, "\n".join([line, *more])
     return line
 
 

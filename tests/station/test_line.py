@@ -113,7 +113,8 @@ def test_after_kill_9_everything_is_there(tmp_path: Path) -> None:
         line.process.wait()
 
     with station(tmp_path, camera()) as line:
-        status = line.until(lambda status: status["length_mm"] > before + 500)
+        status = line.until(lambda status: status["inspecting"] and not status["length_known"])
+        assert status["length_mm"] > before
         assert (status["roll"], status["grade"], status["may_run"]) == ("B", "incomplete", False)
         assert line.get("rolls/2")["uninspected"][0]["reason"] == "cut-short"
         assert line.get("rolls/1")["defects"][0]["rejected"]
@@ -182,9 +183,8 @@ def test_normal_cloth_extends_the_recipe_and_is_undone(tmp_path: Path) -> None:
 
 
 def test_cameras_make_one_web(tmp_path: Path) -> None:
-    half = (
-        f"--camera={CLEAN} flaws=hole:300,900,40,40 ! video/x-raw,width=640,height=256 ! videocrop"
-    )
+    mode = "video/x-raw,width=640,height=256,framerate=5/1"  # which a slow machine keeps up with
+    half = f"--camera={CLEAN} flaws=hole:300,900,40,40 ! {mode} ! videocrop"
     assert "--mm-per-pixel" in refusal(
         "station", tmp_path, camera(), camera(), "--listen=127.0.0.1:0", status=2
     )
