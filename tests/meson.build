@@ -10,6 +10,9 @@ test_env = environment({
   'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
 })
 
+# The suite `long` runs only when asked for.
+add_test_setup('usual', exclude_suites: ['long'], is_default: true)
+
 subdir('engine')
 subdir('elements')
 subdir('pipelines')

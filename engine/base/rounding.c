@@ -20,14 +20,14 @@ static guint32 to_int16(float value, float step)
 /* The finest step at which each weight fits in 16 bits, and no sum can pass 32. */
 static float step_of(const float *column, int rows, int columns)
 {
+    const int most_steps = G_MAXINT32 / FAB_PRODUCT_MOST_INT16 - rows; /* of a column, in all */
     float most = 0, total = 0;
 
     for (int row = 0; row < rows; row++, column += columns) {
         most = MAX(most, fabsf(*column));
         total += fabsf(*column);
     }
-    return MAX(MAX(most / G_MAXINT16, total / (float)(G_MAXINT32 / FAB_PRODUCT_MOST_INT16 - rows)),
-               FLT_MIN);
+    return MAX(MAX(most / G_MAXINT16, total / (float)most_steps), FLT_MIN);
 }
 
 void fab_product_round(const float *b, int rows, int columns, float *rounded)

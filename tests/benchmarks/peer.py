@@ -1,7 +1,7 @@
-"""anomalib's PatchCore or PaDiM behind fabric-inspect's `learn` and `run --maps`.
+"""PatchCore, PaDiM or AnomalyDINO behind fabric-inspect's `learn` and `run --maps`.
 
-    peer.py {patchcore,padim} learn FOLDER -o RECIPE
-    peer.py {patchcore,padim} run FOLDER -o DIR [--recipe RECIPE] --maps
+    peer.py {patchcore,padim,dino} learn FOLDER -o RECIPE
+    peer.py {patchcore,padim,dino} run FOLDER -o DIR [--recipe RECIPE] --maps
 
 Each peer sees the frame at full resolution, cut to the cloth that fabric-inspect finds in it.
 Its threshold is the highest score of clean images held out of a trial fit. A peer cannot work
@@ -21,16 +21,17 @@ from typing import Any
 import cv2
 import numpy as np
 import torch
+from anomalib.models.components import DynamicBufferMixin
 from anomalib.models.components.sampling import KCenterGreedy
 from anomalib.models.image.padim.torch_model import PadimModel
 from anomalib.models.image.patchcore.torch_model import PatchcoreModel
 from numpy.typing import NDArray
 from scipy import ndimage
+from transformers import AutoModel
 
 Map = NDArray[np.float32]
 Window = tuple[slice, slice]
 
-TILE = 256
 BLUR = 4  # pixels; anomalib's own
 IMAGENET_MEAN = torch.tensor([0.485, 0.456, 0.406]).view(1, 3, 1, 1)
 IMAGENET_DEVIATION = torch.tensor([0.229, 0.224, 0.225]).view(1, 3, 1, 1)
@@ -98,53 +99,92 @@ class PatchCore:
         return result.anomaly_map[0, 0].numpy(), float(result.pred_score)
 
 
+class Tiling:
+    def __init__(self, side: int) -> None:
+        self.side = side
+
+    def windows(self, pixels: torch.Tensor) -> Iterator[Window]:
+        rows, columns = (max(length, self.side) for length in pixels.shape[2:])
+        for top in range(0, rows, self.side):
+            for left in range(0, columns, self.side):
+                y, x = min(top, rows - self.side), min(left, columns - self.side)
+                yield np.s_[y : y + self.side, x : x + self.side]
+
+    def cut(self, pixels: torch.Tensor) -> torch.Tensor:
+        rows, columns = (max(self.side - length, 0) for length in pixels.shape[2:])
+        whole = torch.nn.functional.pad(pixels, (0, columns, 0, rows), "replicate")
+        tiles = torch.cat([whole[:, :, y, x] for y, x in self.windows(pixels)])
+        return tiles.contiguous(memory_format=torch.channels_last)
+
+    def join(self, maps: torch.Tensor, pixels: torch.Tensor) -> Map:
+        whole = np.zeros([max(length, self.side) for length in pixels.shape[2:]], np.float32)
+        for window, tile in zip(self.windows(pixels), maps[:, 0].numpy(), strict=True):
+            whole[window] = tile
+        return whole[: pixels.shape[2], : pixels.shape[3]]
+
+
 class Padim:
     """It has a Gaussian for each position, so it takes tiles of one size."""
 
     def __init__(self, options: argparse.Namespace) -> None:
         self.model = PadimModel(options.backbone or "resnet18.tv_in1k", n_features=100)
-
-    @staticmethod
-    def windows(rows: int, columns: int) -> Iterator[Window]:
-        for top in range(0, rows, TILE):
-            for left in range(0, columns, TILE):
-                y, x = min(top, rows - TILE), min(left, columns - TILE)
-                yield np.s_[y : y + TILE, x : x + TILE]
-
-    @staticmethod
-    def padded(pixels: torch.Tensor) -> torch.Tensor:
-        rows, columns = (max(TILE - side, 0) for side in pixels.shape[2:])
-        return torch.nn.functional.pad(pixels, (0, columns, 0, rows), "replicate")
-
-    def tiles(self, pixels: torch.Tensor) -> torch.Tensor:
-        tiles = torch.cat([pixels[:, :, y, x] for y, x in self.windows(*pixels.shape[2:])])
-        return tiles.contiguous(memory_format=torch.channels_last)
+        self.tiling = Tiling(256)
 
     def fit(self, stills: list[Still]) -> None:
         self.model.training = True
         for still in stills:
-            self.model(self.tiles(self.padded(still.pixels())))
+            self.model(self.tiling.cut(still.pixels()))
         self.model.fit()
         self.model.training = False
 
     def distances(self, pixels: torch.Tensor) -> tuple[Map, float | None]:
-        whole = self.padded(pixels)
-        distances = np.zeros(whole.shape[2:], np.float32)
-        maps = self.model(self.tiles(whole)).anomaly_map[:, 0].numpy()
-        for window, tile in zip(self.windows(*distances.shape), maps, strict=True):
-            distances[window] = tile
-        return distances[: pixels.shape[2], : pixels.shape[3]], None
+        return self.tiling.join(self.model(self.tiling.cut(pixels)).anomaly_map, pixels), None
 
 
-Peer = PatchCore | Padim
+class Dino:
+    """AnomalyDINO's method: each patch's cosine distance from the nearest clean one, in DINOv2's
+    features. A frame scores the mean of its highest hundredth."""
+
+    PATCHES, PATCH = 19, 14
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.network = AutoModel.from_pretrained(options.backbone or "facebook/dinov2-small")
+        self.model = DynamicBufferMixin()
+        self.model.register_buffer("bank", torch.empty(0))
+        self.tiling = Tiling(self.PATCHES * self.PATCH)
+        self.patches: dict[Path, torch.Tensor] = {}
+
+    def features(self, pixels: torch.Tensor) -> torch.Tensor:
+        tokens = self.network(self.tiling.cut(pixels)).last_hidden_state[:, 1:]
+        return torch.nn.functional.normalize(tokens, dim=2)
+
+    def fit(self, stills: list[Still]) -> None:
+        for still in stills:
+            if still.path not in self.patches:
+                self.patches[still.path] = self.features(still.pixels()).flatten(0, 1)
+        self.model.bank = torch.cat([self.patches[still.path] for still in stills])
+
+    def distances(self, pixels: torch.Tensor) -> tuple[Map, float | None]:
+        tiles = self.features(pixels)
+        nearest = torch.stack([1 - (tile @ self.model.bank.T).amax(1) for tile in tiles])
+        maps = torch.nn.functional.interpolate(
+            nearest.view(-1, 1, self.PATCHES, self.PATCHES), self.tiling.side, mode="bilinear"
+        )
+        highest = nearest.flatten().topk(max(nearest.numel() // 100, 1)).values
+        return self.tiling.join(maps, pixels), float(highest.mean())
+
+
+Peer = PatchCore | Padim | Dino
+PEERS: dict[str, type[Peer]] = {"patchcore": PatchCore, "padim": Padim, "dino": Dino}
 
 
 def make_peer(options: argparse.Namespace) -> Peer:
     torch.manual_seed(0)
-    peer: Peer = PatchCore(options) if options.peer == "patchcore" else Padim(options)
+    peer = PEERS[options.peer](options)
     peer.model.eval().to(memory_format=torch.channels_last)
-    # judge() does the same blur separably, and once across all tiles.
-    peer.model.anomaly_map_generator.blur = torch.nn.Identity()
+    if not isinstance(peer, Dino):
+        # judge() does the same blur separably, and once across all tiles.
+        peer.model.anomaly_map_generator.blur = torch.nn.Identity()
     return peer
 
 
@@ -214,13 +254,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("peer", choices=["patchcore", "padim"])
+    parser.add_argument("peer", choices=PEERS)
     parser.add_argument("command", choices=["learn", "run"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--recipe", type=Path)
     parser.add_argument("--maps", action="store_true", help="always on")
-    parser.add_argument("--backbone", help="a timm model, instead of the peer's usual one")
+    parser.add_argument("--backbone", help="a model's name, instead of the peer's usual one")
     parser.add_argument("--bank", type=int, default=2000, help="PatchCore's patches (%(default)s)")
     parser.add_argument("--program", default="fabric-inspect", help="finds the cloth")
     options = parser.parse_args()

@@ -13,11 +13,15 @@ if not meson.is_cross_build()
     'learning']
 endif
 
+threaded = ['engine', 'threads']
+suites = {'workers': threaded, 'network': threaded, 'properties': threaded, 'training': 'long'}
+
 foreach name : engine_tests
   test(name, executable('test-' + name, name + '.c',
       c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
       link_with: [engine_test_main, engine_test_tools], dependencies: engine_test_deps),
-    suite: name in ['workers', 'network', 'properties'] ? ['engine', 'threads'] : 'engine',
+    suite: suites.get(name, 'engine'),
+    priority: name == 'files' ? 1 : 0, # the slowest under an emulator
     timeout: 600)
 endforeach
 

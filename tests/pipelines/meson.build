@@ -18,16 +18,15 @@ pipeline_env.prepend('PATH', meson.project_build_root() / 'pipelines/program')
 # The distribution's Python, since that is the one with GStreamer's bindings.
 python = find_program('/usr/bin/python3', 'python3', required: false, disabler: true)
 
-# The suite `system` caps memory, which sanitizers cannot live with. `install` builds the project anew,
-# so it runs only when asked for.
-add_test_setup('usual', exclude_suites: ['install'], is_default: true)
+# The suite `system` caps memory, which sanitizers cannot live with.
 foreach name, suites : {
   'stills': [], 'files': [], 'training': [], 'streams': [], 'cameras': [], 'docs': [],
   'recipes': [], 'process': [], 'makers': [], 'mqtt': [],
-  'limits': ['system'], 'install': ['install'],
+  'limits': ['system'], 'install': ['long'],
 }
   test(name, python,
-    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
+    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name)),
+      name == 'cameras' ? ['-n', '3'] : []], # they mostly wait, each in a network of its own
     env: pipeline_env, depends: [program, plugin, stand_ins], suite: name == 'install' ? suites : ['pipelines'] + suites, timeout: 900,
     is_parallel: name != 'cameras')
 endforeach

@@ -25,6 +25,7 @@ from tools import (
 def test_vimba_gain_and_silent_drops(tmp_path: Path, out: Path) -> None:
     pulled = tmp_path / "pulled"
     command = ["run", "--camera", f"vmbsrc pulled={pulled}", "--frames=50", "--mm-per-pixel=1"]
+    command.append("--limit=100000")  # so that the gap alone decides the grade of so short a roll
     with background("fabric-inspect", *command, "-o", out, stderr=subprocess.PIPE) as program:
         wait_until(lambda: frames(out))
         pulled.touch()

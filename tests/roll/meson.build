@@ -15,5 +15,6 @@ foreach name : ['report', 'page', 'rolls', 'ruined']
   test('roll-' + name, python,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider',
       files('test_@0@.py'.format(name))],
-    env: pipeline_env, depends: [program, plugin], suite: 'roll', timeout: 900)
+    env: pipeline_env, depends: [program, plugin], suite: name == 'rolls' ? 'long' : 'roll',
+    timeout: 900)
 endforeach
