@@ -18,6 +18,9 @@ pipeline_env.prepend('PATH', meson.project_build_root() / 'pipelines/program')
 # The distribution's Python, since that is the one with GStreamer's bindings.
 python = find_program('/usr/bin/python3', 'python3', required: false, disabler: true)
 
+# The cameras' tests mostly wait, each in a network of its own.
+side_by_side = get_option('b_sanitize') == 'none' ? ['-n', '3'] : []
+
 # The suite `system` caps memory, which sanitizers cannot live with.
 foreach name, suites : {
   'stills': [], 'files': [], 'training': [], 'streams': [], 'cameras': [], 'docs': [],
@@ -26,7 +29,7 @@ foreach name, suites : {
 }
   test(name, python,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name)),
-      name == 'cameras' ? ['-n', '3'] : []], # they mostly wait, each in a network of its own
+      name == 'cameras' ? side_by_side : []],
     env: pipeline_env, depends: [program, plugin, stand_ins], suite: name == 'install' ? suites : ['pipelines'] + suites, timeout: 900,
     is_parallel: name != 'cameras')
 endforeach

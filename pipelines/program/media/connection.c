@@ -59,9 +59,18 @@ static GstPadProbeReturn refuse_huge_frames(GstPad *pad, GstPadProbeInfo *info, 
     return GST_PAD_PROBE_DROP;
 }
 
-static void watch_decoder(GstBin *pipeline, GstBin *bin, GstElement *element, gpointer data)
+/* rtspsrc fails if sound, which nothing takes, arrives before the first picture. */
+static gboolean select_video(GstElement *source, guint stream, GstCaps *caps, gpointer data)
 {
-    if (GST_IS_VIDEO_DECODER(element))
+    return g_strcmp0(gst_structure_get_string(gst_caps_get_structure(caps, 0), "media"), "video") ==
+           0;
+}
+
+static void watch_element(GstBin *pipeline, GstBin *bin, GstElement *element, gpointer data)
+{
+    if (g_str_equal(G_OBJECT_TYPE_NAME(element), "GstRTSPSrc"))
+        g_signal_connect(element, "select-stream", G_CALLBACK(select_video), NULL);
+    else if (GST_IS_VIDEO_DECODER(element))
         gst_pad_add_probe(GST_VIDEO_DECODER_SINK_PAD(element), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
                           refuse_huge_frames, element, NULL);
 }
@@ -122,7 +131,9 @@ static GstElement *build(const FabStreamInput *input, GError **error)
         g_propagate_error(error, g_steal_pointer(&cause));
     if (!pipeline)
         return NULL;
-    g_signal_connect(pipeline, "deep-element-added", G_CALLBACK(watch_decoder), NULL);
+    g_signal_connect(pipeline, "deep-element-added", G_CALLBACK(watch_element), NULL);
+    for (const GList *child = GST_BIN_CHILDREN(pipeline); child; child = child->next)
+        watch_element(NULL, NULL, child->data, NULL);
     if (input->uri)
         gst_child_proxy_set(GST_CHILD_PROXY(pipeline), "decoder::uri", input->uri, NULL);
     return gst_object_ref_sink(pipeline);
