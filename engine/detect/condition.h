@@ -20,12 +20,13 @@ typedef enum {
 FAB_API const char *fab_doubt_name(FabDoubtCause cause);
 
 /* A place that was not seen well enough to show a defect. A frame that has one is never clean: if
- * nothing else scores over 1, the place itself does. */
+ * it has no other defect, the place is one, whatever the settings. */
 typedef struct {
     FabBox box;
     FabDoubtCause cause;
 } FabDoubt;
 
+#define FAB_DOUBTED 2.0F /* its score then */
 #define FAB_MAX_DOUBTS 8 /* past this many, the last takes in the rest */
 
 typedef struct {
@@ -40,6 +41,14 @@ typedef struct {
     FabTone thirds[2][3]; /* from left to right, and from top to bottom */
 } FabGauge;
 
+/* Bands of light and dark over a frame's rows, which were divided out as a lamp's flicker. */
+typedef struct {
+    float period;      /* rows, or 0 if there were none */
+    float depth;       /* as a share of the level, each way */
+    float phase;       /* radians, at the middle row */
+    gboolean on_table; /* the background has them too */
+} FabWave;
+
 typedef struct {
     int doubt_count;
     FabDoubt doubts[FAB_MAX_DOUBTS];
@@ -48,7 +57,7 @@ typedef struct {
     float level_slack;    /* by which the level's logarithm varies on sound cloth */
     float span_slacks[2]; /* and the share by which its width does, by x and by y */
     int article;          /* with no recipe, how often the stream has started anew on other cloth */
-    float flicker;        /* the period in rows of the lamp's bands that were divided out, or 0 */
+    FabWave flicker;
 } FabCondition;
 
 G_END_DECLS

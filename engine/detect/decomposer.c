@@ -15,11 +15,10 @@
 #define LEARNT_FRAMES 64
 
 /* Those frames are also evidence of how uneven the cloth is, as a recipe's are. But they may be
- * flawed, so a defect that runs, or that scores this much, is none. */
+ * flawed, so a defect that runs, or that scores this much by the guess, is none, and the
+ * threshold never rises past it. */
 #define DOUBTLESS 1.8F
 #define QUIET 0.35F      /* a lower score says no more */
-#define ALLOWED_FOR 1.3F /* by the guess, which rises in the very frames that peak high */
-#define MOST_RAISED 2.0F /* the threshold, by such evidence */
 #define OVERLAPPING 0.5F /* a frame's weight */
 
 /* One frame of sound cloth may be far from its reference. But a stream whose distance steps up and
@@ -31,7 +30,6 @@
 #define DRIFTING_RATE 0.01F
 
 #define LAMP_OUT 0.15F /* of the reference's level, in a frame that is unlike it */
-#define DOUBTED 2.0F   /* the score of a place that cannot be vouched for */
 
 struct FabDecomposer {
     FabPool *pool;
@@ -152,7 +150,7 @@ static void vouch(const FabDecomposer *decomposer, const FabFeatures *features,
     if (quiet && strangeness <= 1)
         fab_doubts_find_shade(condition, saliency->cloth);
     for (int i = 0; i < condition->doubt_count && quiet; i++)
-        fab_saliency_condemn(saliency, condition->doubts[i].box, DOUBTED);
+        fab_saliency_condemn(saliency, condition->doubts[i].box, FAB_DOUBTED);
     if (!reference || strangeness <= 1)
         return;
     /* Where a part is spoilt, that is the likelier cause. */
@@ -183,16 +181,15 @@ static void give_notices(FabDecomposer *decomposer, const FabFeatures *features,
 static void weigh_evidence(FabReference *learnt, FabSaliency *saliency)
 {
     FabEvidence *evidence = &learnt->peaks[FAB_MEASURE_NETWORK];
-    const float scale = saliency->scale;
+    const float guess = 1 / saliency->scale;
 
     if (evidence->weight > 0)
-        saliency->scale /= fab_clamp(fab_limit_learnt(FAB_MEASURE_NETWORK, evidence) /
-                                         (ALLOWED_FOR * FAB_DEFAULT_THRESHOLD),
-                                     1, MOST_RAISED);
+        saliency->scale = 1 / fab_clamp(fab_limit_learnt(FAB_MEASURE_NETWORK, evidence), guess,
+                                        DOUBTLESS * guess);
     if (learnt->frames < LEARNT_FRAMES) {
-        const float score = scale * fab_passing_peak(&saliency->map);
-        if (score < DOUBTLESS)
-            fab_evidence_add(evidence, FAB_DEFAULT_THRESHOLD * MAX(score, QUIET), OVERLAPPING);
+        const float peak = fab_passing_peak(&saliency->map);
+        if (peak < DOUBTLESS * guess)
+            fab_evidence_add(evidence, MAX(peak, QUIET * FAB_DEFAULT_THRESHOLD), OVERLAPPING);
     }
 }
 

@@ -21,7 +21,8 @@ struct FabExtractor {
     FabScratch input, work;
 
     /* Of a stream's camera. */
-    float black, flicker;
+    float black;
+    FabWave flicker;
     guint steady_frames;
 };
 
@@ -37,7 +38,8 @@ FabExtractor *fab_extractor_new(void)
 void fab_extractor_reset(FabExtractor *extractor)
 {
     fab_history_clear(&extractor->history);
-    extractor->black = extractor->flicker = 0;
+    extractor->black = 0;
+    extractor->flicker = (FabWave){};
     extractor->steady_frames = 0;
 }
 
@@ -127,6 +129,8 @@ FabFeatures *fab_extractor_rerun(FabExtractor *extractor, FabCapture *capture,
         features->unexplained = fab_expectation_unexplained(expectation, TRUE);
     }
     features->flicker = extractor->flicker;
+    features->flicker.on_table =
+        fab_wave_is_on_table(capture, extractor->flicker, features->cloth.margins);
     features->shade = expectation->whole;
     features->gauge = fab_gauge_of(expectation);
     fab_shading_sample(&features->shading, expectation);
@@ -155,8 +159,8 @@ static void correct_camera(FabExtractor *extractor, FabCapture *capture, gboolea
     if (extractor->black > 0)
         fab_capture_lower(capture, extractor->black);
     if (stream && extractor->steady_frames++ % FLICKER_ROUND < FLICKER_TRIES) {
-        extractor->flicker = MAX(fab_capture_steady(capture, extractor->flicker), 0);
-        extractor->steady_frames *= extractor->flicker == 0;
+        extractor->flicker = fab_capture_steady(capture, extractor->flicker.period);
+        extractor->steady_frames *= extractor->flicker.period == 0;
     }
 }
 
@@ -182,6 +186,6 @@ FabFeatures *fab_extractor_run(FabExtractor *extractor, const FabImage *image,
                         fab_workers_ensure(&extractor->workers, settings->threads));
     correct_camera(extractor, capture, settings->history);
     fab_explain("read the frame: black level %.0f, flicker every %.0f rows", extractor->black,
-                extractor->flicker);
+                extractor->flicker.period);
     return fab_extractor_rerun(extractor, capture, settings, FAB_NO_SHEET);
 }

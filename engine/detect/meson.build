@@ -5,7 +5,7 @@ engine_sources += files('decomposer.c', 'extractor.c', 'inspector.c', 'learner.c
   'expected/difference.c', 'expected/expectation.c', 'expected/gauge.c',
   'expected/histogram.c', 'expected/history.c',
   'expected/keys.c', 'expected/memory.c', 'expected/pattern.c', 'expected/predict.c',
-  'expected/repeats.c', 'expected/sheet.c',
+  'expected/repeats.c', 'expected/sheet.c', 'expected/slivers.c',
   'features/features.c', 'features/flat-field.c',
   'saliency/confirm.c', 'saliency/differences.c', 'saliency/doubts.c',
   'saliency/dust.c', 'saliency/fit.c',

@@ -3,6 +3,7 @@
 #include "segment/outline.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Blocks down to this share of the threshold join a defect, so that a faint line stays whole. */
 #define JOINING_SHARE 0.4F
@@ -122,6 +123,22 @@ static void find_defects(FabSegmenter *segmenter, const FabSaliency *saliency,
     }
 }
 
+/* No setting may make a frame clean that was not seen well. */
+static void report_doubts(FabFindings *findings)
+{
+    const FabCondition *condition = &findings->condition;
+
+    findings->score = MAX(findings->score, FAB_DOUBTED);
+    findings->defect_count = condition->doubt_count;
+    findings->defects = g_renew(FabDefect, findings->defects, condition->doubt_count);
+    for (int i = 0; i < condition->doubt_count; i++) {
+        const FabBox box = condition->doubts[i].box;
+        const int area = box.width * box.height;
+        findings->defects[i] =
+            (FabDefect){box, area, FAB_DOUBTED, 1, memset(g_malloc(area), 255, area)};
+    }
+}
+
 FabFindings *fab_segmenter_run(FabSegmenter *segmenter, const FabSaliency *saliency,
                                const FabImage *image, const FabSegmenterSettings *settings)
 {
@@ -142,6 +159,8 @@ FabFindings *fab_segmenter_run(FabSegmenter *segmenter, const FabSaliency *salie
     if (saliency->verdict == FAB_VERDICT_INSPECTED &&
         (findings->score > 1 || settings->threshold == FAB_THRESHOLD_STRETCHED))
         find_defects(segmenter, saliency, image, settings, findings);
+    if (findings->defect_count == 0 && findings->condition.doubt_count > 0)
+        report_doubts(findings);
     fab_explain("outline %d defects: %s, score %.2f", findings->defect_count,
                 fab_verdict_name(findings->verdict), findings->score);
     return findings;

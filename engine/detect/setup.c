@@ -58,7 +58,7 @@ static void add_findings(FabSetup *setup, const FabCondition *condition, gboolea
     for (int i = 0; i < condition->doubt_count; i++)
         blurred |= condition->doubts[i].cause == FAB_DOUBT_BLUR;
     setup->blurred = fab_mix(setup->blurred, (float)blurred, rate);
-    setup->bands = condition->flicker;
+    setup->bands = condition->flicker.period;
     fab_gauge_blend(&setup->gauge, &condition->gauge, rate);
     /* An edge that has left the view must not linger. */
     for (int side = 0; side < 4; side++)

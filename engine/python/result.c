@@ -43,8 +43,7 @@ static PyObject *get_inspected(PyObject *self, void *unused)
 
 static PyObject *get_clean(PyObject *self, void *unused)
 {
-    return PyBool_FromLong(INSPECTED && FINDINGS->defect_count == 0 &&
-                           FINDINGS->condition.doubt_count == 0);
+    return PyBool_FromLong(INSPECTED && FINDINGS->defect_count == 0);
 }
 
 static PyObject *get_reason(PyObject *self, void *unused)

@@ -166,6 +166,15 @@ static void judge_shade(FabWatch *watch, const FabCondition *condition, int axis
         add_place(watch, view, fab_doubt_name(FAB_DOUBT_SIDE_SHADE));
 }
 
+static void judge_bars(FabWatch *watch, const FabCourse *course, FabWave wave, FabPatch view,
+                       double tolerance)
+{
+    if (fab_bars_add(&watch->bars, course, wave) && tolerance > 0 &&
+        fab_tone_difference((FabTone){1 + wave.depth}, (FabTone){MAX(1 - wave.depth, 0.1F)}) >
+            tolerance)
+        add_place(watch, view, "bars-or-flicker");
+}
+
 void fab_watch_add(FabWatch *watch, const FabCourse *course, const FabFindings *findings,
                    const FabTrackerSettings *settings)
 {
@@ -186,6 +195,7 @@ void fab_watch_add(FabWatch *watch, const FabCourse *course, const FabFindings *
         whole |= memcmp(&doubt->box, &findings->cloth, sizeof doubt->box) == 0;
         lit &= doubt->cause == FAB_DOUBT_SIDE_SHADE;
     }
+    judge_bars(watch, course, condition->flicker, view, settings->shade_tolerance);
     if (whole || condition->gauge.thirds[axis][1].level <= 0)
         return;
     if (is_other_article(watch, condition->article, moved))

@@ -2,7 +2,7 @@
  * narrow or cannot be vouched for. */
 #pragma once
 
-#include "course.h"
+#include "bars.h"
 
 #define FAB_FIRST_GAUGES 5
 #define FAB_NARROW "narrow"
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     /* Of the last frame. */
     int count;
-    FabPlace places[FAB_MAX_DOUBTS + 4];
+    FabPlace places[FAB_MAX_DOUBTS + 5];
     gboolean measured;
     double width, least_width; /* pixels, or NAN */
     double shades[3];          /* delta E of each third from the article's; darker is negative */
@@ -28,8 +28,9 @@ typedef struct {
     double article_length, longest_article;
     int frames; /* of this article, up to FAB_FIRST_GAUGES */
     FabGauge first[FAB_FIRST_GAUGES], known, smoothed;
-    double views;       /* that `smoothed` stands for */
-    double lamp;        /* the logarithm of a slow change that may be the lamp's */
+    double views; /* that `smoothed` stands for */
+    double lamp;  /* the logarithm of a slow change that may be the lamp's */
+    FabBars bars;
     double front;       /* of the last view */
     double narrow_from; /* where the cloth became narrow */
 } FabWatch;

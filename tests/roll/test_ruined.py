@@ -64,8 +64,7 @@ def camera(request):
 
 
 def grade(source, folder, camera, *options):
-    """The cloth has a nep that scores about 1. False alarms are measured by clean-rolls.sh."""
-    options = (camera, "--mm-per-pixel", 1, "--no-annotation", "--sensitivity", 0.75, *options)
+    options = (camera, "--mm-per-pixel", 1, "--no-annotation", *options)
     result = inspect("run", source, "-o", folder / "out", *options)
     return json.loads((folder / "out/roll.json").read_text()) | {"said": result.stderr}
 
@@ -192,6 +191,43 @@ def test_flicker_is_no_defect_and_hides_none(mill, tmp_path, period):
     ]
     roll = grade(save(frames, tmp_path / "in"), tmp_path, "--sequence")
     assert [row["y_mm"] for row in roll["defects"]] == pytest.approx([2006], abs=6)
+    assert roll["uninspected"] == []
+
+
+@pytest.mark.parametrize("table", [True, False])
+@pytest.mark.parametrize("period", [90, 170])
+def test_bars_of_shade_do_not_pass_for_flicker(mill, tmp_path, camera, period, table):
+    cloth = mill.cloth * (1 + 0.1 * np.sin(2 * np.pi * np.arange(ROWS)[:, None] / period))
+    roll = grade_view(on_table(cloth) if table else cloth, tmp_path, camera)
+    assert roll["grade"] != "pass"
+
+
+def test_the_table_shows_a_line_scan_that_it_is_flicker(mill, tmp_path):
+    view = on_table(mill.cloth) * (1 + 0.1 * np.sin(np.arange(ROWS)[:, None] / 15))
+    roll = grade_view(view, tmp_path, "--line-scan")
+    assert (roll["grade"], causes(roll)) == ("pass", set())
+
+
+@pytest.mark.parametrize("option", [("--sensitivity", 0.3), ("--min-size", 2000)])
+def test_no_setting_makes_a_doubtful_frame_clean(mill, tmp_path, option):
+    frames = cut(on_table(mill.cloth), HEIGHT)[:3]
+    frames[1][50:90] = 0
+    grade(save(frames, tmp_path / "in"), tmp_path, "--line-scan", *option)
+    lines = [line for line in read_log(tmp_path / "out/frames.jsonl") if "frame" in line]
+    assert [bool(line["defects"]) for line in lines] == [False, True, False]
+
+
+def test_dark_stripes_at_the_edge_of_a_dark_table(tmp_path, camera):
+    """The web wanders over the stripes, so each part of them comes to the edge in turn."""
+    columns = np.arange(WIDTH)
+    cloth = weave(tmp_path, CLOTH, 2 * ROWS) * np.where(columns % 26 < 11, 0.33, 1.1)
+    left = MARGIN + np.round(13 * np.sin(np.arange(2 * ROWS)[:, None] / 600))
+    view = np.where((columns >= left) & (columns < left + WIDTH - 2 * MARGIN), cloth, TABLE)
+    roll = grade_view(view[:ROWS], tmp_path, camera, "--recipe", Mill.learn(view[ROWS:], tmp_path))
+
+    assert (roll["grade"], causes(roll)) == ("pass", set())
+    for row in roll["gauges"]:
+        assert row["width_mm"] == pytest.approx(WIDTH - 2 * MARGIN, abs=4)
 
 
 @pytest.mark.parametrize("black", [64, 256])
@@ -242,7 +278,9 @@ def test_an_unfinished_input_is_an_unfinished_roll(mill, tmp_path, how):
     if how == "half-copied":
         video.write_bytes(video.read_bytes()[: video.stat().st_size * 3 // 4])
     (source / "007.png").unlink()
-    options = ["--recipe", mill.recipe, *(["--frames", 15] if how == "stopped" else [])]
+    # The cloth has a nep that scores about 1 once it is compressed.
+    options = ["--recipe", mill.recipe, "--sensitivity", 0.75]
+    options += ["--frames", 15] if how == "stopped" else []
     roll = grade(source if how == "skipped" else video, tmp_path, "--line-scan", *options)
 
     assert roll["grade"] == ("pass" if how == "whole" else "incomplete")

@@ -6,6 +6,8 @@
 #include <math.h>
 
 #define MOST_BLOCKS (FAB_MAX_SIDE / FAB_BLOCK)
+#define RIM 2      /* values of the fine map */
+#define EDGE 6.0F  /* pixels */
 #define SLACK 0.4F /* blocks by which a pattern's edge may be out of place */
 /* The rest of a broad change of shade is a defect. Matches have followed some of it already. */
 #define MOST_RIPPLE 0.12F
@@ -88,11 +90,13 @@ static void average_around(const FabMap *blocks, int y, int count, float *means)
 static void find_specks(const FabExpectation *expectation, int y, float *out)
 {
     const FabMap *fine = &expectation->seen.fine;
-    /* At the very rim, the weave does not average out. */
-    const int top = MAX(4 * y, 2), end = MIN(4 * y + 4, fine->height - 2), count = fine->width / 4;
+    const FabWeb *cloth = expectation->view.cloth;
+    /* At the very rim and the cloth's edge, the weave does not average out. */
+    const int right = cloth->cells.box.width / 2 - RIM, count = fine->width / 4;
+    const int top = MAX(4 * y, RIM), end = MIN(4 * y + 4, cloth->cells.box.height / 2 - RIM);
     float row[2 * MOST_BLOCKS], highs[2 * MOST_BLOCKS], lows[2 * MOST_BLOCKS];
 
-    memset(out, 0, sizeof(float) * expectation->view.cloth->inset.width / 2);
+    memset(out, 0, sizeof(float) * cloth->inset.width / 2);
     if (top >= end)
         return;
     FAB_CPU_NAME(fab_map_rows).smooth(fine, top, highs);
@@ -105,9 +109,13 @@ static void find_specks(const FabExpectation *expectation, int y, float *out)
             lows[x] = MIN(lows[x], row[x]);
         }
     }
-    for (int x = 0; x < 2; x++) {
-        highs[x] = highs[fine->width - 1 - x] = -G_MAXFLOAT;
-        lows[x] = lows[fine->width - 1 - x] = G_MAXFLOAT;
+    const float *upper = fab_map_row(&cloth->inset, top / 2);
+    const float *lower = fab_map_row(&cloth->inset, (end - 1) / 2);
+#pragma omp simd
+    for (int x = 0; x < fine->width; x++) {
+        const bool inside = (x >= RIM) & (x < right) & (MIN(upper[x / 2], lower[x / 2]) > EDGE);
+        highs[x] = inside ? highs[x] : -G_MAXFLOAT;
+        lows[x] = inside ? lows[x] : G_MAXFLOAT;
     }
     average_around(&expectation->seen.planes[FAB_PLANE_SHADE], y, count, row);
     for (gssize x = 0; x < count; x++) {

@@ -4,6 +4,7 @@
 #include "engine/base/random.h"
 #include "engine/detect/steps.h"
 #include "predict.h"
+#include "slivers.h"
 
 #include <math.h>
 
@@ -255,6 +256,7 @@ void fab_expect_pattern(FabExpectation *expectation, FabSearch search, const Fab
         expectation->seen =
             fab_sheet_of(&expectation->view, &expectation->sheets[0], &expectation->work, workers);
     }
+    fab_slivers_excuse(&expectation->pattern, search.seen, expectation->view.cloth->margins);
     expectation->texture = fab_quantile(texture->values, (int)fab_map_area(texture), 0.5F);
     finish(expectation, known, workers);
 }

@@ -50,16 +50,12 @@ static void repeat_outwards(const FabMap *map, const FabMap *inset, FabMargins m
     const int scale = map->width / inset->width;
 
     for (FabSide side = 0; side < FAB_SIDES; side++) {
-        const FabApproach blocks = fab_approach(side, inset->width, inset->height);
         const FabApproach from = fab_approach(side, map->width, map->height);
         for (int line = 0; line < from.lines && margins.sides[side]; line++) {
-            int edge = 0;
-            while (edge < blocks.depth &&
-                   inset->values[fab_approach_index(&blocks, line / scale, edge)] == 0)
-                edge++;
-            for (int depth = 0; depth < edge * scale && edge < blocks.depth; depth++)
+            const int edge = scale * fab_blocks_off_cloth(inset, side, line / scale);
+            for (int depth = 0; depth < edge && edge < from.depth; depth++)
                 map->values[fab_approach_index(&from, line, depth)] =
-                    map->values[fab_approach_index(&from, line, edge * scale)];
+                    map->values[fab_approach_index(&from, line, edge)];
         }
     }
 }

@@ -31,7 +31,7 @@ struct FabFeatures {
     FabWeb cloth;
     FabShade shade;
     FabGauge gauge;
-    float flicker;
+    FabWave flicker;
     FabShading shading;
     FabDifferences differences;
     guint8 *grounds;   /* of each block, if the cloth was matched; or NULL */

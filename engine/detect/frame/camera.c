@@ -23,6 +23,8 @@
 #define FAINTEST_WAVE 0.02F
 #define MOST_LEFT 0.05      /* of the variance that a slope leaves, so that a lone bar is no wave */
 #define MOST_LEFT_LATER 0.4 /* once the period is known, so that a defect does not lose it */
+#define LEAST_TABLE 4       /* pixels */
+#define DIMMEST_TABLE 6     /* grey levels */
 
 #define MOSAIC_TILES 12
 #define MOSAIC_SIDE 16     /* pixels */
@@ -135,14 +137,19 @@ static Fit fit_bands(const float bands[BANDS], float cycles, int count)
     return fit;
 }
 
-static void divide_out(FabCapture *capture, const Fit *wave)
+static float swing_at(FabWave wave, int rows, int y)
+{
+    const float from_middle = (float)y + 0.5F - (float)rows / 2;
+
+    return wave.depth * sinf(2 * (float)G_PI * from_middle / wave.period + wave.phase);
+}
+
+static void divide_out(FabCapture *capture, FabWave wave)
 {
     const FabBox region = capture->region;
 
     for (int y = 0; y < region.height; y++) {
-        const double angle = 2 * G_PI * wave->cycles * (y + 0.5) / region.height;
-        const double swing = wave->weights[SINE] * sin(angle) + wave->weights[COSINE] * cos(angle);
-        const float gain = (float)(1 / MAX(1 + swing / wave->weights[CONSTANT], 0.1));
+        const float gain = 1 / MAX(1 + swing_at(wave, region.height, y), 0.1F);
         map_row(capture, region.y + y, 0, gain);
         for (int k = 0; k < 2 && capture->colour && y % FAB_BLOCK == FAB_BLOCK / 2; k++)
             for (int x = 0; x < capture->chroma[k].width; x++)
@@ -150,7 +157,7 @@ static void divide_out(FabCapture *capture, const Fit *wave)
     }
 }
 
-float fab_capture_steady(FabCapture *capture, float period)
+FabWave fab_capture_steady(FabCapture *capture, float period)
 {
     const float rows = (float)capture->region.height;
     const float most_cycles = MIN(rows / SHORTEST_PERIOD, (float)BANDS / BANDS_A_PERIOD);
@@ -164,16 +171,45 @@ float fab_capture_steady(FabCapture *capture, float period)
     const double waved = period > 0 ? sloped.left : fit_bands(bands, 0, SINE).left;
     Fit best = sloped;
     if (waved < fab_square(FAINTEST_WAVE) / 2 || uneven > MOST_UNEVEN * sloped.left)
-        return -1;
+        return (FabWave){};
     for (int i = 0; least + (float)i * PERIOD_STEP / 2 <= most; i += period > 0 ? 1 : 2) {
         const Fit fit = fit_bands(bands, least + (float)i * PERIOD_STEP / 2, TERMS);
         best = fit.left < best.left ? fit : best;
     }
     if (best.left > (period > 0 ? MOST_LEFT_LATER : MOST_LEFT) * sloped.left ||
         best.left > waved / 2)
-        return -1;
-    divide_out(capture, &best);
-    return rows / best.cycles;
+        return (FabWave){};
+    const double sine = best.weights[SINE], cosine = best.weights[COSINE];
+    const FabWave wave = {rows / best.cycles, (float)(hypot(sine, cosine) / best.weights[CONSTANT]),
+                          (float)(atan2(cosine, sine) + G_PI * best.cycles)};
+    divide_out(capture, wave);
+    return wave;
+}
+
+/* A background that had none is left with the wave's opposite. */
+gboolean fab_wave_is_on_table(const FabCapture *capture, FabWave wave, FabMargins margins)
+{
+    const FabBox region = capture->region;
+    const gboolean left = margins.sides[FAB_SIDE_LEFT] >= margins.sides[FAB_SIDE_RIGHT];
+    const int width = margins.sides[left ? FAB_SIDE_LEFT : FAB_SIDE_RIGHT] / 2;
+    double level = 0, swing = 0, both = 0, squares = 0;
+
+    if (wave.period == 0 || width < LEAST_TABLE)
+        return FALSE;
+    for (int y = 0; y < region.height; y++) {
+        const guint16 *row =
+            fab_capture_at(capture, region.x + (left ? 0 : region.width - width), region.y + y);
+        const double here = swing_at(wave, region.height, y);
+        double mean = 0;
+        for (int x = 0; x < width; x++)
+            mean += (double)row[x] / width;
+        level += mean / region.height;
+        swing += here / region.height;
+        both += mean * here / region.height;
+        squares += here * here / region.height;
+    }
+    return level >= DIMMEST_TABLE * capture->unit &&
+           both - level * swing > -level * (squares - swing * swing) / 2;
 }
 
 /* The mean at each place in the 2 x 2 cell, over that of all four. */

@@ -17,6 +17,8 @@
 #define WIDEST_SELVEDGE 8 /* cells that may be unlike both cloth and background */
 #define LEAST_STEP 0.7F
 #define FAINTEST_STEP 0.1F /* in brightness, that places an edge */
+#define DIM_STEP 0.08F     /* of the step to the cloth's body, that a dim ground may make */
+#define LEVEL_GROUND 0.7F  /* its outer half, against its inner one */
 #define RIM 4              /* pixels */
 #define UNSURE 0.4F        /* the weight of a line that shows no step in brightness */
 #define STEEPEST 0.4F      /* slant */
@@ -187,6 +189,34 @@ static float mean_at(const Search *search, int line, int depth)
     return sum / (float)count;
 }
 
+/* The place that best parts `changes` from the background's brightness into slight and great. */
+static int parting_of(const float *changes, int count, float slight)
+{
+    int lead = 0, best = 0, edge = 0;
+
+    for (int i = 0; i < count; i++) {
+        lead += changes[i] > slight || changes[i] < -1.5F ? -1 : 1;
+        edge = lead > best ? i + 1 : edge;
+        best = MAX(best, lead);
+    }
+    return edge;
+}
+
+/* A dark stripe or motif at the edge is nearer to a dark table than to the rest of its cloth. It
+ * begins with a step and is then level, where blur and flare only rise. */
+static int take_in_ground(const float *changes, int edge, float slight)
+{
+    const int start = parting_of(changes, edge, slight), half = (edge - start) / 2;
+
+    if (half < 2 || start < RIM)
+        return edge;
+    const float outer = fab_quantile(changes + start, half, 0.5F);
+    const float inner = fab_quantile(changes + start + half, half, 0.5F);
+    return outer > LEVEL_GROUND * inner && changes[start - RIM] < outer / 4
+               ? parting_of(changes, edge, MIN(outer, inner) / 2)
+               : edge;
+}
+
 /* The pixel that best parts the background's brightness from the cloth's, given the cells at which
  * the background may end and the cloth has surely begun. */
 static Sighting edge_between(const Search *search, int line, int outer_cells, int inner_cells)
@@ -198,7 +228,6 @@ static Sighting edge_between(const Search *search, int line, int outer_cells, in
     const int sure = MAX((outer_cells - 1) * FAB_CELL - short_by - first, RIM);
     const int count = (inner_cells + 3) * FAB_CELL - short_by - first;
     float means[(WIDEST_SELVEDGE + 7) * FAB_CELL] = {0};
-    int lead = 0, best = 0, edge = 0;
 
     for (int i = 0; i < count; i++)
         means[i] = mean_at(search, line, first + i);
@@ -206,13 +235,11 @@ static Sighting edge_between(const Search *search, int line, int outer_cells, in
     const float step = fab_quantile(means + count - FAB_CELL, FAB_CELL, 0.5F) - outer;
     if (fabsf(step) < FAINTEST_STEP * outer) /* only the texture changes, somewhere before this */
         return (Sighting){(float)(first + count - 2 * FAB_CELL), UNSURE};
-    for (int i = 0; i < count; i++) {
-        const float change = (means[i] - outer) / step;
-        lead += change > 0.5F || change < -1.5F ? -1 : 1;
-        edge = lead > best ? i + 1 : edge;
-        best = MAX(best, lead);
-    }
-    return (Sighting){(float)(first + edge), 1};
+    for (int i = 0; i < count; i++)
+        means[i] = (means[i] - outer) / step;
+    const float slight = MAX(DIM_STEP, tolerances[TRAIT_LEVEL] * outer / fabsf(step));
+    return (Sighting){
+        (float)(first + take_in_ground(means, parting_of(means, count, 0.5F), slight)), 1};
 }
 
 /* An edge runs along the whole side, or crosses into the frame and stays there to a corner. */

@@ -148,6 +148,16 @@ FabVerdict fab_find_cloth(const FabCapture *capture, const FabMargins *allowed, 
                : verdict;
 }
 
+int fab_blocks_off_cloth(const FabMap *inset, FabSide side, int line)
+{
+    const FabApproach from = fab_approach(side, inset->width, inset->height);
+    int depth = 0;
+
+    while (depth < from.depth && inset->values[fab_approach_index(&from, line, depth)] == 0)
+        depth++;
+    return depth;
+}
+
 void fab_clear_off_cloth(const FabWeb *cloth, int scale, int y, float *row)
 {
     const gssize step = scale / FAB_BLOCK;

@@ -5,6 +5,8 @@
 #include "cells.h"
 #include "engine/detect/verdict.h"
 
+#include <string.h>
+
 #define FAB_WIDEST_SELVEDGE 160.0F /* pixels */
 
 /* Pixels of background on each side of the region; 0 where the cloth fills the view. */
@@ -13,6 +15,11 @@ typedef struct {
 } FabMargins;
 
 #define FAB_ANY_MARGINS ((FabMargins){{FAB_MAX_SIDE, FAB_MAX_SIDE, FAB_MAX_SIDE, FAB_MAX_SIDE}})
+
+static inline bool fab_has_edge(FabMargins margins)
+{
+    return memcmp(&margins, &(FabMargins){}, sizeof margins) != 0;
+}
 
 typedef struct {
     FabCells cells;  /* of the box around the cloth; those that an edge cuts are not cloth */
@@ -33,6 +40,9 @@ FabVerdict fab_find_cloth(const FabCapture *capture, const FabMargins *allowed, 
  * or NULL for none. FALSE if too little is left. */
 gboolean fab_web_within(const FabCapture *capture, const float *const edges[FAB_SIDES],
                         FabWeb *cloth, FabScratch *scratch, FabWorkers *workers);
+
+/* From one side of an inset to the first block of cloth in this line, or to the far side. */
+int fab_blocks_off_cloth(const FabMap *inset, FabSide side, int line);
 
 /* Sets to 0 what is not cloth in row y of a map whose blocks are `scale` pixels wide. */
 void fab_clear_off_cloth(const FabWeb *cloth, int scale, int y, float *row);

@@ -316,6 +316,5 @@ gboolean fab_batch_calibrate(FabBatch *batch, FabRecipe *recipe, GError **error)
             "a mark in this frame is so strong that learning it would hide real defects");
         return FALSE;
     }
-    return memcmp(&recipe->margins, &(FabMargins){0}, sizeof recipe->margins) == 0 ||
-           learn_selvedges(batch, recipe, selvedges, error);
+    return !fab_has_edge(recipe->margins) || learn_selvedges(batch, recipe, selvedges, error);
 }

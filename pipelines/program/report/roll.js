@@ -25,6 +25,7 @@ export const REASONS = {
   "frozen": "The camera repeated its frames",
   "encoder-stuck": "The encoder stood while the cloth moved",
   "shade": "Off shade",
+  "bars-or-flicker": "Bars of shade, or the lamp flickers",
   "shade-or-lamp": "Off shade, or the lamp changed",
   "side-shade": "Shade differs across the width: the dye or a lamp",
   "no-camera": "No camera saw it",
