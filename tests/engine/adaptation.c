@@ -74,13 +74,16 @@ static gboolean a_growing_defect_is_not_learnt(const Article *article, Rig *rig,
     rig->extract.region.height = unaware->extract.region.height = LONG_RUN_ROWS;
     for (int i = 1; i <= LONG_RUN; i++) {
         g_autoptr(Frame) frame = article_frame(article, i);
+        /* Both know how uneven the cloth is, and only one has seen the band. */
+        if (i <= 2 * FRESH_FRAMES)
+            rig_inspect(unaware, &frame->image);
         frame_paint(frame, band, 1 + (last_gain - 1) * i / LONG_RUN, 0, 0);
         rig_inspect(rig, &frame->image);
         if (i == LONG_RUN)
             rig_inspect(unaware, &frame->image);
     }
     return marked_within(rig->findings, band) > 0 &&
-           rig->findings->score > unaware->findings->score / 2;
+           rig->findings->score > 0.6 * unaware->findings->score;
 }
 
 /* The light falls to 65% over `frames` frames. */
