@@ -8,10 +8,10 @@
 
 /* Declares `real`, the library's own function. */
 #define REAL(name)                                                                                 \
-    static __typeof__(name) *_Atomic found;                                                        \
+    static typeof(name) *_Atomic found;                                                            \
     if (!found)                                                                                    \
-        found = (__typeof__(name) *)dlsym(RTLD_NEXT, #name);                                       \
-    __typeof__(name) *real = found
+        found = (typeof(name) *)dlsym(RTLD_NEXT, #name);                                           \
+    typeof(name) *real = found
 
 void g_mutex_lock(GMutex *mutex)
 {
@@ -90,7 +90,7 @@ gpointer g_once_impl(GOnce *once, GThreadFunc func, gpointer arg)
     return result;
 }
 
-static _Thread_local GDestroyNotify clear_box;
+static thread_local GDestroyNotify clear_box;
 
 static void acquire_and_clear(gpointer box)
 {

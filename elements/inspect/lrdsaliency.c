@@ -245,7 +245,7 @@ static gpointer load_recipe(const char *path, GError **error)
 
 static void fab_lrd_saliency_init(GstLrdSaliency *self)
 {
-    static const FabLoader loader = {load_recipe, (gpointer(*)(gpointer))fab_recipe_ref,
+    static const FabLoader loader = {load_recipe, (gpointer (*)(gpointer))fab_recipe_ref,
                                      (GDestroyNotify)fab_recipe_unref};
 
     self->settings = FAB_DECOMPOSER_DEFAULTS;

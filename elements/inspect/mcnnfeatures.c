@@ -151,7 +151,7 @@ static gpointer load_model(const char *path, GError **error)
 
 static void fab_mcnn_features_init(GstMcnnFeatures *self)
 {
-    static const FabLoader loader = {load_model, (gpointer(*)(gpointer))fab_model_ref,
+    static const FabLoader loader = {load_model, (gpointer (*)(gpointer))fab_model_ref,
                                      (GDestroyNotify)fab_model_unref};
 
     self->settings = FAB_EXTRACTOR_DEFAULTS;

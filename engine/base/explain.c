@@ -1,6 +1,6 @@
 #include "explain.h"
 
-static _Thread_local struct {
+static thread_local struct {
     FabListener listener;
     gpointer data;
     gint64 since;

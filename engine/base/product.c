@@ -265,7 +265,7 @@ static void round_part(const FabProduct *p, const float *a, FabProduct *part, fl
 /* Rounds as much of a as stays in cache, multiplies that, and goes on. */
 static void multiply_rounded(const FabProduct *p)
 {
-    _Alignas(64) float pairs[FAB_PRODUCT_MOST_ROUNDED / 2 + FAB_LANES];
+    alignas(64) float pairs[FAB_PRODUCT_MOST_ROUNDED / 2 + FAB_LANES];
     float steps[FAB_PRODUCT_MOST_ROUNDED_COLUMNS];
     const int room = FAB_PRODUCT_MOST_ROUNDED / 2 / p->runs - p->depth;
     const int most = MAX(room / (int)p->a_row / SUMS, 1) * SUMS;

@@ -15,7 +15,7 @@
 #define FAB_LANES 4
 #endif
 
-#define FAB_INLINE static inline __attribute__((always_inline))
+#define FAB_INLINE [[gnu::always_inline]] static inline
 
 typedef float FabVector __attribute__((vector_size(FAB_LANES * sizeof(float))));
 typedef int FabLaneMask __attribute__((vector_size(FAB_LANES * sizeof(int))));

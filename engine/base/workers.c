@@ -13,12 +13,12 @@
 #define AWAKE_MICROSECONDS 1000
 
 typedef struct {
-    _Alignas(8) int first;
+    alignas(8) int first;
     int end;
 } Tasks;
 
 typedef struct {
-    _Alignas(64) _Atomic Tasks unclaimed;
+    alignas(64) _Atomic Tasks unclaimed;
     pthread_t thread;
 } Worker;
 
@@ -178,7 +178,7 @@ static void disband_teams(void)
     unlock_teams();
 }
 
-__attribute__((constructor)) static void watch_for_forks(void)
+[[gnu::constructor]] static void watch_for_forks(void)
 {
     pthread_atfork(lock_teams, unlock_teams, disband_teams);
 }

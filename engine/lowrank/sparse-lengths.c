@@ -31,7 +31,7 @@ static void solve_group(const FabBackground *background, const float *blocks,
 {
     const int size = background->size;
     const FabVector zero = fab_splat(0);
-    _Alignas(64) float squares[FAB_MAX_RANK * GROUP];
+    alignas(64) float squares[FAB_MAX_RANK * GROUP];
     FabVector t[VECTORS] = {0}, reach[VECTORS] = {0};
 
     for (int i = 0; i < GROUP; i += SQUARE)

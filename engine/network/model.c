@@ -1,4 +1,3 @@
-#include "builtin-model.h"
 #include "engine/base/error.h"
 #include "engine/base/product.h"
 #include "engine/base/store.h"
@@ -128,10 +127,13 @@ gboolean fab_model_save(const FabModel *model, const char *path, GError **error)
 
 static gpointer load_builtin(gpointer unused)
 {
+    alignas(8) static const guint8 file[] = {
+#embed "builtin.model"
+    };
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) bytes = g_resource_lookup_data(fab_builtin_get_resource(),
-                                                     "/fabricinspect/builtin.model", 0, &error);
-    FabModel *model = bytes ? fab_model_from_bytes(bytes, &error) : NULL;
+    g_autoptr(GBytes) bytes = g_bytes_new_static(file, sizeof file);
+    FabModel *model = fab_model_from_bytes(bytes, &error);
+
     if (!model)
         g_error("the built-in model: %s", error->message);
     return model;

@@ -5,7 +5,7 @@
 #define MOST_SLIP 0.8
 #define STEPS 6 /* in a row, which flicker seldom keeps by chance */
 
-bool fab_bars_add(FabBars *bars, const FabCourse *course, FabWave wave)
+gboolean fab_bars_add(FabBars *bars, const FabCourse *course, FabWave wave)
 {
     const double moved = course->origin[1] - bars->origin;
     const FabWave last = bars->last;
@@ -14,11 +14,11 @@ bool fab_bars_add(FabBars *bars, const FabCourse *course, FabWave wave)
     bars->origin = course->origin[1];
     if (wave.period == 0 || last.period == 0 || wave.on_table) {
         bars->slip = bars->steps = 0;
-        return false;
+        return FALSE;
     }
     /* A line-scan camera sees each place once, so nothing slips. */
     if (course->settings.line_scan)
-        return true;
+        return TRUE;
     bars->slip += remainder(wave.phase - last.phase - 2 * G_PI * moved / wave.period, 2 * G_PI);
     if (fabs(bars->slip) > MOST_SLIP)
         bars->slip = bars->steps = 0;

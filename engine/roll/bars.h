@@ -13,4 +13,4 @@ typedef struct {
 } FabBars;
 
 /* For the frame that `course` has just placed. Whether its wave may be the cloth's. */
-bool fab_bars_add(FabBars *bars, const FabCourse *course, FabWave wave);
+gboolean fab_bars_add(FabBars *bars, const FabCourse *course, FabWave wave);

@@ -79,7 +79,7 @@ void fab_pretrain(const FabNetwork *network, const FabTrainSettings *settings,
         if (!has_filters(layer))
             continue;
         int size = fab_round_up(layer->fan_in, FAB_PRODUCT_COLUMNS);
-        g_autofree float *patches = g_new0(float, BATCHES *BATCH *size);
+        g_autofree float *patches = g_new0(float, BATCHES * BATCH * size);
         for (int batch = 0; batch < BATCHES; batch++) {
             fab_supply_draw(supply, random, shard->crops, FAB_SHARD_CROPS);
             fab_shard_forward(shard, &pass, i, random);

@@ -7,7 +7,7 @@ picture_dep = declare_dependency(dependencies: [engine_dep, tiff_dep,
 program_sources = files(
   'main.c', 'check.c', 'eval.c', 'learn.c', 'recipe.c', 'report.c', 'run.c', 'separate.c', 'station.c', 'train.c',
   'cli/command.c', 'cli/process.c', 'cli/settings.c',
-  'line/encoder.c', 'line/modbus.c', 'line/mqtt.c',
+  'line/encoder.c', 'line/listener.c', 'line/modbus.c', 'line/mqtt.c',
   'media/aravis.c', 'media/bus.c', 'media/cameras.c', 'media/connection.c', 'media/frames.c',
   'media/harness.c', 'media/inputs.c', 'media/labels.c', 'media/recorder.c', 'media/source.c',
   'report/csv.c', 'report/page.c', 'report/report.c', 'report/summary.c',

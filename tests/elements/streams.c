@@ -9,10 +9,7 @@ typedef struct {
     GstBufferFlags flags;
 } Stamp;
 
-#define END                                                                                        \
-    {                                                                                              \
-        -2                                                                                         \
-    }
+#define END {-2}
 
 static const struct {
     const char *rate;

@@ -41,7 +41,7 @@ START_TEST(eigenvectors_compose_their_matrix)
 {
     const int size = 1 + _i * _i * 3;
     FabRandom random = fab_random_stream(6, size);
-    g_autofree double *matrix = g_new(double, size *(2 * size + 1));
+    g_autofree double *matrix = g_new(double, size * (2 * size + 1));
     double *again = matrix + size * size, *values = again + size * size;
 
     for (int i = 0; i < size; i++)

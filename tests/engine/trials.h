@@ -40,9 +40,6 @@ typedef struct {
     int variant;
 } Trial;
 
-#define TRIAL(function, ways, variant)                                                             \
-    {                                                                                              \
-#function " " #variant, function, ways, variant                                            \
-    }
+#define TRIAL(function, ways, variant) {#function " " #variant, function, ways, variant}
 
 void add_trials(TCase *tests, const Trial *trials, int count);

@@ -18,14 +18,8 @@ typedef struct {
 } Print;
 
 /* Tea is a blend of a shadow and the first ink's opposite, so no component has it alone. */
-#define TEA                                                                                        \
-    {                                                                                              \
-        0.12F, 0.2F, 0.3F                                                                          \
-    }
-#define GRASS                                                                                      \
-    {                                                                                              \
-        0.2F, 0.05F, 0.2F                                                                          \
-    }
+#define TEA {0.12F, 0.2F, 0.3F}
+#define GRASS {0.2F, 0.05F, 0.2F}
 
 /* RGB rows with no padding, from the roll's row `top`, which also seeds the noise. Free them. */
 guint8 *print_render(const Print *print, int top);

@@ -113,11 +113,13 @@ def test_after_kill_9_everything_is_there(tmp_path: Path) -> None:
         line.process.wait()
 
     with station(tmp_path, camera()) as line:
-        status = line.until(lambda status: status["inspecting"] and not status["length_known"])
-        assert status["length_mm"] > before
+        assert line.get("status")["grade"] == "incomplete"
+        status = line.until(lambda status: status["inspecting"] and status["length_mm"] > before)
+        assert not status["length_known"]
         assert (status["roll"], status["grade"], status["may_run"]) == ("B", "incomplete", False)
         assert line.get("rolls/2")["uninspected"][0]["reason"] == "cut-short"
         assert line.get("rolls/1")["defects"][0]["rejected"]
+        assert [row["defects"] for row in line.get("rolls") if row["id"] == 1] == [0]
         assert json.loads((tmp_path / "rolls/000001/roll.json").read_text())["grade"] == "pass"
 
 

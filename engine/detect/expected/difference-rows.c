@@ -113,7 +113,7 @@ static void find_specks(const FabExpectation *expectation, int y, float *out)
     const float *lower = fab_map_row(&cloth->inset, (end - 1) / 2);
 #pragma omp simd
     for (int x = 0; x < fine->width; x++) {
-        const bool inside = (x >= RIM) & (x < right) & (MIN(upper[x / 2], lower[x / 2]) > EDGE);
+        const gboolean inside = (x >= RIM) & (x < right) & (MIN(upper[x / 2], lower[x / 2]) > EDGE);
         highs[x] = inside ? highs[x] : -G_MAXFLOAT;
         lows[x] = inside ? lows[x] : G_MAXFLOAT;
     }

@@ -86,7 +86,7 @@ void fab_keys_make(const FabKeyBasis *basis, const FabSheet *const *sheets, cons
                    int count, float shade, float (*keys)[FAB_KEY_SIZE])
 {
     const int size = basis->plane_count * FAB_PATCH_AREA;
-    _Alignas(64) float patches[BATCH * FAB_PLANES * FAB_PATCH_AREA];
+    alignas(64) float patches[BATCH * FAB_PLANES * FAB_PATCH_AREA];
 
     for (int first = 0; first < count; first += BATCH) {
         const int taken = MIN(BATCH, count - first);

@@ -85,7 +85,7 @@ static int nearest_of(const float *distances, int count)
 
 /* One plane of a patch, with its slopes. */
 typedef struct {
-    _Alignas(64) float values[FAB_PATCH][FAB_PATCH];
+    alignas(64) float values[FAB_PATCH][FAB_PATCH];
     float across[FAB_PATCH][FAB_PATCH], down[FAB_PATCH][FAB_PATCH];
 } Template;
 

@@ -149,7 +149,7 @@ FabMemory *fab_memory_new(const FabSheet *const *sheets, int count, int plane_co
     }
     g_autoptr(GArray) places = scatter_places(memory, most_keys);
     const int total = (int)places->len;
-    g_autofree float(*keys)[FAB_KEY_SIZE] = g_malloc_n(total, sizeof *keys);
+    g_autofree float (*keys)[FAB_KEY_SIZE] = g_malloc_n(total, sizeof *keys);
     g_autofree int *order = g_new0(int, total);
     g_autofree float *values = g_new(float, total);
     Build build = {memory, places, keys, order, values};

@@ -12,7 +12,7 @@
 
 /* Keys that lie together. */
 typedef struct {
-    _Alignas(64) float keys[FAB_KEY_SIZE][FAB_LEAF];
+    alignas(64) float keys[FAB_KEY_SIZE][FAB_LEAF];
     float squares[FAB_LEAF]; /* of their lengths; FAB_FAR for an empty slot */
     float sheet[FAB_LEAF], x[FAB_LEAF], y[FAB_LEAF], inset[FAB_LEAF];
 } FabLeaf;

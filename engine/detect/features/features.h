@@ -8,7 +8,7 @@
 #include "engine/network/layers.h"
 #include "engine/network/tensor.h"
 
-G_STATIC_ASSERT(FAB_LEVEL_SCALE(FAB_FINE) == FAB_BLOCK);
+static_assert(FAB_LEVEL_SCALE(FAB_FINE) == FAB_BLOCK);
 
 /* The background is fitted on blocks from cells spread evenly over the cloth. */
 #define FAB_SAMPLE_CELLS 768

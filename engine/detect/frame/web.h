@@ -16,7 +16,7 @@ typedef struct {
 
 #define FAB_ANY_MARGINS ((FabMargins){{FAB_MAX_SIDE, FAB_MAX_SIDE, FAB_MAX_SIDE, FAB_MAX_SIDE}})
 
-static inline bool fab_has_edge(FabMargins margins)
+static inline gboolean fab_has_edge(FabMargins margins)
 {
     return memcmp(&margins, &(FabMargins){}, sizeof margins) != 0;
 }

@@ -194,7 +194,7 @@ static void learn_gauge(FabBatch *batch, FabReference *reference)
     FabGauge gauges[FAB_MOST_SPECIMENS];
     int count = 0;
 
-    G_STATIC_ASSERT(FAB_MOST_SPECIMENS <= FAB_MOST_GAUGES);
+    static_assert(FAB_MOST_SPECIMENS <= FAB_MOST_GAUGES);
     FAB_EACH_SPECIMEN (one, batch) {
         gauges[count++] = one->gauge;
         fab_evidence_add(&reference->levels, one->gauge.thirds[0][1].level, 1);

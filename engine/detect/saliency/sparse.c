@@ -20,7 +20,7 @@ static void measure_row(const Job *job, int level, int y)
     const FabTensor *blocks = &job->features->levels[level];
     const float reach = fit->reach, kept = (float)fab_step_is_on(FAB_STEP_NETWORK);
     float *row = fab_map_row(&job->levels[level], y);
-    _Alignas(64) float turned[SPAN * FAB_MAX_FEATURES];
+    alignas(64) float turned[SPAN * FAB_MAX_FEATURES];
 
     for (int x = 0; x < blocks->width; x += SPAN) {
         int count = MIN(SPAN, blocks->width - x);

@@ -34,9 +34,7 @@ int fab_command_misuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void fab_command_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 #define FAB_OVERWRITE_OPTION(flag)                                                                 \
-    {                                                                                              \
-        "overwrite", 0, 0, G_OPTION_ARG_NONE, (flag), "Replace earlier results", NULL              \
-    }
+    {"overwrite", 0, 0, G_OPTION_ARG_NONE, (flag), "Replace earlier results", NULL}
 
 /* Call before the work, for each file that it will write: makes the file's folder, and fails if
  * the file exists without `overwrite` or is one of `inputs` (which may be NULL). */

@@ -35,7 +35,7 @@ static void hide_cores(int argc, char **argv, char **environment)
     if (sched_getaffinity(0, sizeof own_cores, &own_cores) == 0)
         sched_setaffinity(0, sizeof one, &one);
 }
-__attribute__((used, section(".preinit_array"))) static typeof(hide_cores) *const before_libraries =
+[[gnu::used, gnu::section(".preinit_array")]] static typeof(hide_cores) *const before_libraries =
     hide_cores;
 
 /* GLib aborts when it cannot have memory or a thread, and GStreamer waits for ever. */

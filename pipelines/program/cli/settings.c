@@ -34,7 +34,7 @@ FabSettings *fab_settings_new(FabSettingsUse use)
         {"threads", 'j', 0, G_OPTION_ARG_INT, &settings->engine.threads,
          "Threads to use (one for each core)", "N"},
     };
-    G_STATIC_ASSERT(sizeof judging + sizeof both < sizeof settings->options);
+    static_assert(sizeof judging + sizeof both < sizeof settings->options);
     GOptionEntry *next = settings->options;
     if (use == FAB_SETTINGS_FOR_JUDGING) {
         memcpy(next, judging, sizeof judging);

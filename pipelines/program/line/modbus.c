@@ -1,5 +1,7 @@
 #include "modbus.h"
 
+#include "listener.h"
+
 #include <math.h>
 #include <modbus/modbus.h>
 
@@ -143,29 +145,24 @@ static gboolean accept_client(GSocketService *service, GSocketConnection *connec
 
 FabModbus *fab_modbus_new(GSocketAddress **address, const FabLineHandlers *handlers, GError **error)
 {
-    g_autoptr(GSocketAddress) wanted = g_steal_pointer(address);
-    g_autoptr(GSocketService) service = g_socket_service_new();
+    g_autofree FabModbus *server = g_new(FabModbus, 1);
+    GSocketService *service = fab_listener_open(address, G_CALLBACK(accept_client), server, error);
 
-    if (!g_socket_listener_add_address(G_SOCKET_LISTENER(service), wanted, G_SOCKET_TYPE_STREAM,
-                                       G_SOCKET_PROTOCOL_TCP, NULL, address, error)) {
+    if (!service) {
         g_prefix_error(error, "cannot serve Modbus: ");
         return NULL;
     }
-    FabModbus *server = g_new(FabModbus, 1);
-    *server = (FabModbus){*handlers, g_steal_pointer(&service),
-                          g_thread_pool_new(serve, server, MOST_CLIENTS, FALSE, NULL),
-                          g_cancellable_new()};
-    g_signal_connect(server->service, "incoming", G_CALLBACK(accept_client), server);
-    return server;
+    *server =
+        (FabModbus){*handlers, service, g_thread_pool_new(serve, server, MOST_CLIENTS, FALSE, NULL),
+                    g_cancellable_new()};
+    return g_steal_pointer(&server);
 }
 
 void fab_modbus_free(FabModbus *server)
 {
-    g_socket_service_stop(server->service);
-    g_socket_listener_close(G_SOCKET_LISTENER(server->service));
+    fab_listener_close(server->service);
     g_cancellable_cancel(server->closing);
     g_thread_pool_free(server->clients, FALSE, TRUE);
     g_object_unref(server->closing);
-    g_object_unref(server->service);
     g_free(server);
 }

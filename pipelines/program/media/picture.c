@@ -5,7 +5,7 @@
 #include <tiffio.h>
 #include <vips/vips.h>
 
-G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 /* libvips 8.12 has no g_autoptr(). */
 #define UNREFFED __attribute__((cleanup(unref)))

@@ -9,6 +9,11 @@ char *fab_roll_folder(const FabStation *station, gint64 id)
     return g_strdup_printf("%s/rolls/%06" G_GINT64_FORMAT, station->folder, id);
 }
 
+gboolean fab_defect_stands(const FabRollDefect *defect)
+{
+    return !defect->review.rejected && !g_str_equal(defect->kind, "lint");
+}
+
 static FabReview review_of(const json_t *row)
 {
     FabReview review = {fab_json_integer(row, "rejected") != 0, NULL,
@@ -57,6 +62,14 @@ static FabRoll *read_camera(FabOpenRoll *open, int camera, gboolean running, GEr
     return roll;
 }
 
+static gboolean has_unknown_gap(const FabRoll *roll)
+{
+    FAB_EACH (FabRollGap, gap, roll->gaps)
+        if (!gap->exact)
+            return TRUE;
+    return FALSE;
+}
+
 /* A camera whose log cannot be read has vouched for nothing. */
 void fab_open_roll_read(FabOpenRoll *open, gboolean running)
 {
@@ -83,6 +96,9 @@ void fab_open_roll_read(FabOpenRoll *open, gboolean running)
         if (error && !running)
             g_ptr_array_add(roll->notes, g_utf8_make_valid(error->message, -1));
     }
+    if (open->interrupted && !has_unknown_gap(roll))
+        fab_roll_add_gap(roll, (FabPatch){.y = roll->extent.y + roll->extent.length}, FALSE,
+                         "cut-short");
     g_clear_pointer(&open->roll, fab_roll_free);
     open->roll = roll;
     grade(open);
@@ -147,12 +163,15 @@ gboolean fab_open_roll_save(FabStation *station, FabOpenRoll *open, gboolean fil
 {
     g_autoptr(json_t) totals = fab_report_totals(&open->report);
     g_autoptr(GError) unsaved = NULL;
+    int count = 0;
 
     if (files) {
         open->changed = 0;
         fab_report_save(&open->report, open->folder, TRUE, NULL, &unsaved);
     }
-    fab_json_set(totals, "defects", open->roll->defects->len, 0);
+    FAB_EACH (FabRollDefect, defect, open->roll->defects)
+        count += fab_defect_stands(defect);
+    fab_json_set(totals, "defects", count, 0);
     fab_json_set_flag(totals, "stale", !files || unsaved);
     if (!fab_database_change(station->database,
                              "UPDATE rolls SET grade = :grade, points = :points, "

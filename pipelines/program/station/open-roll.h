@@ -8,7 +8,8 @@ struct FabOpenRoll {
     char *folder;
     FabRoll *roll;
     FabReport report;
-    gint64 changed; /* when a review made its files stale, on the monotonic clock; or 0 */
+    gint64 changed;       /* when a review made its files stale, on the monotonic clock; or 0 */
+    gboolean interrupted; /* by a crash, which its logs show only once they go on */
 
     /*< private >*/
     FabRollReader *readers[FAB_MOST_CAMERAS];
@@ -34,3 +35,6 @@ static inline double fab_defect_size(const FabRollDefect *defect)
 {
     return MAX(defect->patch.width, defect->patch.length);
 }
+
+/* Whether the station counts it: it is no lint, and no review has rejected it. */
+gboolean fab_defect_stands(const FabRollDefect *defect);

@@ -70,7 +70,7 @@ static void summarise(FabStation *station)
 
     for (guint i = roll->defects->len; i-- > 0;) {
         const FabRollDefect *defect = &g_array_index(roll->defects, FabRollDefect, i);
-        if (!defect->review.rejected && !g_str_equal(defect->kind, "lint") && count++ < LATEST)
+        if (fab_defect_stands(defect) && count++ < LATEST)
             json_array_append_new(latest, fab_defect_row(report, i));
     }
     json_object_del(summary, "pieces");
@@ -261,8 +261,9 @@ gboolean fab_rolls_open(FabStation *station, GError **error)
         if (!station->running)
             return FALSE;
         if (fab_json_integer(last, "cameras") == station->camera_count) {
+            station->running->interrupted = station->running->roll->extent.length > 0;
             plan_chains(station);
-            summarise(station);
+            fab_rolls_refresh(station);
             return TRUE;
         }
     }

@@ -6,6 +6,7 @@
 #include <netinet/tcp.h>
 
 #include "guard.h"
+#include "line/listener.h"
 #include "request.h"
 
 #define MOST_WAITING 64 /* requests, for the worker */
@@ -302,13 +303,9 @@ static gboolean accept_client(GSocketService *service, GSocketConnection *connec
 FabServer *fab_server_new(FabStation *station, const char *host, GSocketAddress **address,
                           GError **error)
 {
-    g_autoptr(GSocketAddress) wanted = g_steal_pointer(address);
     FabServer *server = g_new(FabServer, 1);
 
-    *server = (FabServer){station, soup_server_new("server-header", "fabricinspect", NULL),
-                          g_socket_service_new()};
-    g_socket_listener_set_backlog(G_SOCKET_LISTENER(server->service), MOST_WAITING);
-    g_signal_connect(server->service, "incoming", G_CALLBACK(accept_client), server->soup);
+    *server = (FabServer){station, soup_server_new("server-header", "fabricinspect", NULL)};
     station->calls = g_async_queue_new();
     for (gsize i = 0; i < G_N_ELEMENTS(routes); i++) {
         g_autofree char *whole = g_strconcat("^", routes[i].path, "\\z", NULL);
@@ -316,10 +313,10 @@ FabServer *fab_server_new(FabStation *station, const char *host, GSocketAddress 
     }
     soup_server_add_early_handler(server->soup, NULL, guard, server, NULL);
     soup_server_add_handler(server->soup, NULL, serve, server, NULL);
-    if (!fab_guard_init(&server->guard, station->folder, host, wanted, error) ||
-        !g_socket_listener_add_address(G_SOCKET_LISTENER(server->service), wanted,
-                                       G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL, address,
-                                       error)) {
+    if (fab_guard_init(&server->guard, station->folder, host, *address, error))
+        server->service =
+            fab_listener_open(address, G_CALLBACK(accept_client), server->soup, error);
+    if (!server->service) {
         g_prefix_error(error, "cannot serve the page: ");
         fab_server_free(server);
         return NULL;
@@ -334,9 +331,7 @@ gboolean fab_server_needs_token(const FabServer *server)
 
 void fab_server_free(FabServer *server)
 {
-    g_socket_service_stop(server->service);
-    g_socket_listener_close(G_SOCKET_LISTENER(server->service));
-    g_object_unref(server->service);
+    g_clear_pointer(&server->service, fab_listener_close);
     soup_server_disconnect(server->soup);
     while (server->waiting > 0)
         g_main_context_iteration(NULL, TRUE);
