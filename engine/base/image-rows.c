@@ -18,6 +18,26 @@ FAB_INLINE void convert(const guint8 *restrict in, gsize step, FabDepth depth, i
         out[i] = weight * sample(in + i * step, depth) + (add ? out[i] : 0);
 }
 
+#define EVERY_THIRD(at)                                                                            \
+    FOUR_OF(4 * (at)), FOUR_OF(4 * (at) + 3), FOUR_OF(4 * (at) + 6), FOUR_OF(4 * (at) + 9)
+#define FOUR_OF(byte) byte, byte, byte, byte
+
+/* A channel of packed RGB, which compilers shuffle poorly. */
+FAB_INLINE void convert_thirds(const guint8 *in, int count, float weight, gboolean add, float *out)
+{
+    typedef guint8 Bytes __attribute__((vector_size(sizeof(FabVector))));
+    gssize i = 0;
+
+    /* Each load reaches two pixels further than it needs. */
+    for (; FAB_LANES > 4 && i + FAB_LANES + 2 <= count; i += FAB_LANES) {
+        const Bytes bytes = (Bytes)fab_load_fours(in + 3 * i, 3 * 4);
+        const FabLaneMask samples = (FabLaneMask)FAB_SHUFFLE(bytes, bytes, EVERY_THIRD) & 0xff;
+        const FabVector values = weight * __builtin_convertvector(samples, FabVector);
+        fab_store(out + i, add ? values + fab_load(out + i) : values);
+    }
+    convert(in + 3 * i, 3, FAB_DEPTH_8, count - (int)i, weight, add, out + i);
+}
+
 /* Constant strides let the compiler vectorise each case. */
 FAB_INLINE void weigh_channel(const FabImage *image, int channel, int x, int y, int count,
                               float weight, gboolean add, float *out)
@@ -31,7 +51,7 @@ FAB_INLINE void weigh_channel(const FabImage *image, int channel, int x, int y, 
     else if (image->depth == FAB_DEPTH_8 && step == 2)
         convert(in, 2, FAB_DEPTH_8, count, weight, add, out);
     else if (image->depth == FAB_DEPTH_8 && step == 3)
-        convert(in, 3, FAB_DEPTH_8, count, weight, add, out);
+        convert_thirds(in, count, weight, add, out);
     else if (image->depth == FAB_DEPTH_8 && step == 4)
         convert(in, 4, FAB_DEPTH_8, count, weight, add, out);
     else if (image->depth == FAB_DEPTH_16_LE && step == 2)

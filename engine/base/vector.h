@@ -1,6 +1,7 @@
 /* The widest float vector of the CPU level being compiled. For vector sources only. */
 #pragma once
 
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 #ifdef __AVX2__
@@ -75,4 +76,50 @@ FAB_INLINE int fab_any_over(FabVector vector, float limit)
     const FabLaneMask over = vector > limit;
     return over[0] | over[1] | over[2] | over[3];
 #endif
+}
+
+/* Shuffles stay within each four lanes, where every CPU has them in one instruction. */
+#if FAB_LANES == 16
+#define FAB_EACH_FOUR(pick) pick(0), pick(4), pick(8), pick(12)
+#elif FAB_LANES == 8
+#define FAB_EACH_FOUR(pick) pick(0), pick(4)
+#else
+#define FAB_EACH_FOUR(pick) pick(0)
+#endif
+#define FAB_SHUFFLE(a, b, pick) __builtin_shufflevector(a, b, FAB_EACH_FOUR(pick))
+#define FAB_ZIP_LOW(at) (at), FAB_LANES + (at), (at) + 1, FAB_LANES + (at) + 1
+#define FAB_ZIP_HIGH(at) FAB_ZIP_LOW((at) + 2)
+
+/* Four lanes from each of the places that are `stride` bytes apart. */
+FAB_INLINE FabVector fab_load_fours(const void *first, gssize stride)
+{
+    const char *from = first;
+#if FAB_LANES == 16
+    const __m256i low = _mm256_loadu2_m128i((const void *)(from + stride), first);
+    const __m256i high =
+        _mm256_loadu2_m128i((const void *)(from + 3 * stride), (const void *)(from + 2 * stride));
+    return (FabVector)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+#elif FAB_LANES == 8
+    return (FabVector)_mm256_loadu2_m128i((const void *)(from + stride), first);
+#else
+    FabVector vector;
+    memcpy(&vector, from, sizeof vector);
+    return vector;
+#endif
+}
+
+/* The first four columns of FAB_LANES rows, each as a vector. */
+FAB_INLINE void fab_load_turned(const float *from, gssize stride, FabVector columns[4])
+{
+    FabVector rows[4];
+
+    for (int i = 0; i < 4; i++)
+        rows[i] = fab_load_fours(from + i * stride, 4 * stride * (gssize)sizeof(float));
+    const FabVector zipped[] = {
+        FAB_SHUFFLE(rows[0], rows[2], FAB_ZIP_LOW), FAB_SHUFFLE(rows[1], rows[3], FAB_ZIP_LOW),
+        FAB_SHUFFLE(rows[0], rows[2], FAB_ZIP_HIGH), FAB_SHUFFLE(rows[1], rows[3], FAB_ZIP_HIGH)};
+    for (int i = 0; i < 4; i += 2) {
+        columns[i] = FAB_SHUFFLE(zipped[i], zipped[i + 1], FAB_ZIP_LOW);
+        columns[i + 1] = FAB_SHUFFLE(zipped[i], zipped[i + 1], FAB_ZIP_HIGH);
+    }
 }

@@ -1,27 +1,20 @@
 #include "engine/base/vector.h"
 #include "fast.h"
 
-#define SQUARE 16
-#define GROUP                                                                                      \
-    MAX(SQUARE,                                                                                    \
-        2 * FAB_LANES) /* blocks solved side by side, so that no division waits for another */
-#define VECTORS (GROUP / FAB_LANES)
+#define VECTORS 4 /* of blocks, solved side by side so that no division waits for another */
+#define GROUP (VECTORS * FAB_LANES)
 #define EACH_VECTOR _Pragma("GCC unroll 4") for (int v = 0; v < VECTORS; v++)
 #define MOST_STEPS 12
 #define CLOSE_ENOUGH 0.01F /* Newton's next step would be about the square of this */
 
-/* SQUARE features of as many blocks, one feature to a row. The compiler does it with shuffles. */
-FAB_INLINE void gather_squares(const float *restrict blocks, int size, float *restrict rows)
+/* Four features of a vector's worth of blocks, squared, with one feature to a row. */
+FAB_INLINE void gather_squares(const float *blocks, gssize size, float *rows)
 {
-    float square[SQUARE * SQUARE];
+    FabVector four[4];
 
-    for (int i = 0; i < SQUARE; i++)
-        for (int k = 0; k < SQUARE; k++)
-            square[i * SQUARE + k] = blocks[i * size + k] * blocks[i * size + k];
-#pragma omp simd
-    for (int i = 0; i < SQUARE; i++)
-        _Pragma("GCC unroll 16") for (int k = 0; k < SQUARE; k++) rows[k * GROUP + i] =
-            square[i * SQUARE + k];
+    fab_load_turned(blocks, size, four);
+    for (int k = 0; k < 4; k++)
+        fab_store(rows + k * GROUP, four[k] * four[k]);
 }
 
 /* Newton's method on 1 / |y / (t + reach)| = 1, which is nearly linear in t, from below. By
@@ -34,8 +27,8 @@ static void solve_group(const FabBackground *background, const float *blocks,
     alignas(64) float squares[FAB_MAX_RANK * GROUP];
     FabVector t[VECTORS] = {0}, reach[VECTORS] = {0};
 
-    for (int i = 0; i < GROUP; i += SQUARE)
-        for (int k = 0; k < size; k += SQUARE)
+    for (int i = 0; i < GROUP; i += FAB_LANES)
+        for (int k = 0; k < size; k += 4)
             gather_squares(blocks + i * size + k, size, squares + k * GROUP + i);
     for (int k = 0; k < size; k++)
         EACH_VECTOR {

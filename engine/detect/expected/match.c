@@ -287,7 +287,7 @@ static void try_farthest(const Trial *trial)
               2 * trial->patch->y < bottom ? (float)bottom : 0);
 }
 
-static int choose_leaves(const FabMemory *memory, const float *key, const FabLeaf **leaves)
+static void choose_leaves(const FabMemory *memory, const float *key, int *leaves)
 {
     const int groups = fab_divide_up(memory->leaf_count, FAB_LEAF);
     const int count = MIN(memory->leaf_count, FAB_LEAVES_SEARCHED);
@@ -296,11 +296,9 @@ static int choose_leaves(const FabMemory *memory, const float *key, const FabLea
     for (int i = 0; i < groups; i++)
         measure_leaf(&memory->centres[i], key, distances + i * FAB_LEAF);
     for (int i = 0; i < count; i++) {
-        const int nearest = MAX(nearest_of(distances, groups * FAB_LEAF), 0);
-        leaves[i] = &memory->leaves[nearest];
-        distances[nearest] = FAB_FAR;
+        leaves[i] = MAX(nearest_of(distances, groups * FAB_LEAF), 0);
+        distances[leaves[i]] = FAB_FAR;
     }
-    return count;
 }
 
 static void charge_tolls(const FabSearch *search, const FabMatches *patch,
@@ -332,17 +330,20 @@ static void fetch(const FabMemory *memory, const FabMatch *place)
                              FAB_PATCH, 0, FAB_PATCH);
 }
 
-static void search_keys(const FabSearch *search, const float *key, FabMatches *patch)
+static void search_keys(const FabSearch *search, const float *key, const int *numbers,
+                        FabMatches *patch)
 {
     const FabLeaf *leaves[FAB_LEAVES_SEARCHED];
-    const int count = choose_leaves(search->memory, key, leaves);
+    const int count = MIN(search->memory->leaf_count, FAB_LEAVES_SEARCHED);
     float distances[FAB_LEAVES_SEARCHED][FAB_LEAF];
     FabMatch places[CANDIDATES + 2];
     int chosen = 0;
     Trial trial;
 
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        leaves[i] = &search->memory->leaves[numbers[i]];
         measure_leaf(leaves[i], key, distances[i]);
+    }
     charge_tolls(search, patch, leaves, count, 0, distances);
     for (int wanted = CANDIDATES + 2 * !search->clean; chosen < wanted;) {
         const int nearest = nearest_of(*distances, count * FAB_LEAF), slot = nearest % FAB_LEAF;
@@ -385,4 +386,4 @@ static int try_also(const FabSearch *search, const FabMatch *places, int count, 
     return tried;
 }
 
-const FabMatchKernel FAB_CPU_NAME(fab_match_kernel) = {search_keys, try_also};
+const FabMatchKernel FAB_CPU_NAME(fab_match_kernel) = {choose_leaves, search_keys, try_also};

@@ -41,8 +41,10 @@ static inline gboolean fab_match_is_fair(const FabMatches *patch, int match)
 }
 
 typedef struct {
-    /* Sets the patch's matches from those with the nearest keys. */
-    void (*search)(const FabSearch *search, const float *key, FabMatches *patch);
+    /* Gives the numbers of the leaves whose keys are likely to be nearest, best first. */
+    void (*choose_leaves)(const FabMemory *memory, const float *key, int *leaves);
+    /* Sets the patch's matches from those with the nearest keys in them. */
+    void (*search)(const FabSearch *search, const float *key, const int *leaves, FabMatches *patch);
     /* Tries these places too. Returns how many lie within their sheets. */
     int (*try_also)(const FabSearch *search, const FabMatch *places, int count, FabMatches *patch);
 } FabMatchKernel;

@@ -19,6 +19,8 @@ typedef struct {
 typedef struct {
     const FabSearch *search;
     Axis across, down;
+    float (*keys)[FAB_KEY_SIZE];
+    int (*leaves)[FAB_LEAVES_SEARCHED], *order;
     FabMatches *first, *patches; /* by their keys alone, and in the end */
     float poor;
     FabRepeats repeats;
@@ -59,21 +61,46 @@ static void share_out(const Axis *axis, float *sums)
     }
 }
 
-static void search_batch(gpointer data, int task, int worker)
+static void describe_batch(gpointer data, int task, int worker)
 {
     const Job *job = data;
     const FabSearch *search = job->search;
     const int first = task * BATCH, count = MIN(BATCH, job->across.count * job->down.count - first);
     FabCorner places[BATCH] = {0};
-    float keys[BATCH][FAB_KEY_SIZE];
 
     for (int i = 0; i < count; i++)
         places[i] = (FabCorner){0, start_of(&job->across, (first + i) % job->across.count),
                                 start_of(&job->down, (first + i) / job->across.count)};
-    fab_keys_make(&search->memory->basis, &search->seen, places, count, search->shade, keys);
-    for (int i = 0; i < count; i++) {
-        job->first[first + i] = (FabMatches){places[i].x, places[i].y};
-        FAB_CPU_PICK(fab_match_kernel)->search(search, keys[i], &job->first[first + i]);
+    fab_keys_make(&search->memory->basis, &search->seen, places, count, search->shade,
+                  job->keys + first);
+    for (int i = first; i < first + count; i++) {
+        job->first[i] = (FabMatches){places[i - first].x, places[i - first].y};
+        FAB_CPU_PICK(fab_match_kernel)->choose_leaves(search->memory, job->keys[i], job->leaves[i]);
+    }
+}
+
+/* Patches that look alike then follow each other, and find their keys and cloth in the cache. */
+static void order_by_leaf(const Job *job, int count)
+{
+    int starts[FAB_MOST_KEYS / FAB_LEAF + 1] = {};
+
+    for (int i = 0; i < count; i++)
+        starts[*job->leaves[i] + 1]++;
+    for (int leaf = 0; leaf < job->search->memory->leaf_count; leaf++)
+        starts[leaf + 1] += starts[leaf];
+    for (int i = 0; i < count; i++)
+        job->order[starts[*job->leaves[i]]++] = i;
+}
+
+static void search_batch(gpointer data, int task, int worker)
+{
+    const Job *job = data;
+
+    for (int at = task * BATCH; at < MIN((task + 1) * BATCH, job->across.count * job->down.count);
+         at++) {
+        const int i = job->order[at];
+        FAB_CPU_PICK(fab_match_kernel)
+            ->search(job->search, job->keys[i], job->leaves[i], &job->first[i]);
     }
 }
 
@@ -174,15 +201,21 @@ FabPrediction fab_predict(const FabSearch *search, FabScratch *scratch, FabScrat
     const int count = job.across.count * job.down.count, lines = job.across.count + job.down.count;
     const int spare = MAX(count, 2 * MAX(seen->width, seen->height));
 
-    job.first = fab_scratch_get(work, 2 * sizeof(FabMatches) * count + sizeof(FabShares) * lines +
-                                          sizeof(float) * spare);
+    const gsize each = 2 * sizeof *job.first + sizeof *job.keys + sizeof *job.leaves + sizeof(int);
+    job.first =
+        fab_scratch_get(work, each * count + sizeof(FabShares) * lines + sizeof(float) * spare);
     job.patches = job.first + count;
-    job.across.shares = (gpointer)(job.patches + count);
+    job.keys = (gpointer)(job.patches + count);
+    job.leaves = (gpointer)(job.keys + count);
+    job.order = (gpointer)(job.leaves + count);
+    job.across.shares = (gpointer)(job.order + count);
     job.down.shares = job.across.shares + job.across.count;
     float *values = (gpointer)(job.across.shares + lines);
     share_out(&job.across, values);
     share_out(&job.down, values);
 
+    fab_workers_run(workers, fab_divide_up(count, BATCH), describe_batch, &job);
+    order_by_leaf(&job, count);
     fab_workers_run(workers, fab_divide_up(count, BATCH), search_batch, &job);
     for (int i = 0; i < count; i++)
         values[i] = cost_of(&job.first[i]);

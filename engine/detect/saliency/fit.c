@@ -27,7 +27,7 @@ typedef struct {
     const FabSample *sample;
     const FabReference *reference;
     double lambda;
-    gboolean last_round;
+    gboolean due, last_round;
 } Job;
 
 /* Whitens the sample, and sets each cell's mean squared length for each feature. */
@@ -104,12 +104,11 @@ static void weigh(FabFit *fit, int cells, const float *suspicions, gboolean by_d
 }
 
 /* Solves eq. 12 for whitened blocks, each shortened by its weight. */
-static void decompose(const Job *job, int level)
+static gboolean decompose(const Job *job, int level)
 {
     FabLevelFit *own = &job->fit->levels[level];
     const int size = own->projection.size, total = job->sample->cells * FAB_SAMPLE_GROUP;
     const int taken = MIN(total, DECOMPOSED_BLOCKS);
-    const FabProjection whitening = own->projection;
     float *white = fab_scratch_floats(&own->white, 2 * (gsize)taken * size);
     float *blocks = white + taken * size, weights[DECOMPOSED_BLOCKS], squares = 1e-12F;
 
@@ -118,7 +117,7 @@ static void decompose(const Job *job, int level)
         memcpy(blocks + i * size, job->sample->blocks[level] + at * size, sizeof(float) * size);
         weights[i] = job->fit->weights[at];
     }
-    fab_project(&whitening, blocks, taken, white);
+    fab_project(&own->projection, blocks, taken, white);
     for (int i = 0; i < taken; i++) {
         float length = 0;
 #pragma omp simd reduction(+ : length)
@@ -127,12 +126,18 @@ static void decompose(const Job *job, int level)
         squares += sqrtf(length);
     }
     int rounds = own->background.size ? 1 : 2;
-    if (!fab_background_fit(&own->background, white, taken, size,
-                            job->lambda * LAMBDA_UNITS * size / squares, rounds, &own->work,
-                            &own->error))
-        return;
+    return fab_background_fit(&own->background, white, taken, size,
+                              job->lambda * LAMBDA_UNITS * size / squares, rounds, &own->work,
+                              &own->error);
+}
 
+/* Adds the turn into the background's basis to the whitening. */
+static void turn_projection(FabLevelFit *own)
+{
+    const FabProjection whitening = own->projection;
+    const int size = whitening.size;
     float basis[FAB_MAX_FEATURES * FAB_MAX_FEATURES];
+
     for (int k = 0; k < size * size; k++)
         basis[k] = own->background.basis[k] / sqrtf((float)size);
     fab_multiply_plain(size, size, size, whitening.matrix, basis, NULL, own->projection.matrix);
@@ -170,19 +175,23 @@ static void refit(gpointer data, int level, int worker)
         return;
     }
     fit->levels[level].projection = fab_spread_whitening(&spread);
-    decompose(job, level);
+    if ((fit->levels[level].background.size > 0 && !job->due) || decompose(job, level))
+        turn_projection(&fit->levels[level]);
 }
 
 gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabReference *reference,
                      double lambda, FabWorkers *workers, GError **error)
 {
-    Job job = {fit, sample, reference, lambda};
-
+    /* Once whitened, the background hardly changes. So small frames share one round of its fit. */
+    fit->cells_since += sample->cells;
+    Job job = {fit, sample, reference, lambda,
+               !reference || lambda != fit->lambda || fit->cells_since >= FAB_SAMPLE_CELLS};
     float suspicions[FAB_SAMPLE_CELLS] = {0};
     gboolean fitted = TRUE;
 
+    fit->lambda = lambda;
+    fit->cells_since *= !job.due;
     find_suspicions(sample, suspicions);
-
     for (int round = reference ? 1 : 0; round < ROUNDS; round++) {
         weigh(fit, sample->cells, suspicions, round > 0);
         job.last_round = round == ROUNDS - 1;
@@ -214,6 +223,7 @@ void fab_fit_widen(FabFit *fit, const FabSample *sample)
 
 void fab_fit_forget(FabFit *fit)
 {
+    fit->lambda = 0;
     for (int level = 0; level < FAB_LEVELS; level++)
         fit->levels[level].background.size = 0;
 }

@@ -17,6 +17,8 @@ typedef struct {
     FabLevelFit levels[FAB_LEVELS];
     float weights[FAB_SAMPLE_CELLS * FAB_SAMPLE_GROUP];
     float distances[FAB_LEVELS][FAB_SAMPLE_CELLS];
+    double lambda;   /* of the backgrounds */
+    int cells_since; /* sampled since they were fitted */
 } FabFit;
 
 /* How far the more ordinary part of the frame is from a reference: about 1 for its own cloth. */
