@@ -2,6 +2,7 @@
 
 #include "engine/base/numbers.h"
 #include "resample.h"
+#include "row-pairs.h"
 
 /* Floats between the rows that threads keep, so that no core prefetches another's. */
 #define APART 16400
@@ -50,10 +51,11 @@ void fab_layer_run_row(const FabLayer *layer, const float *parameters, const flo
     }
 }
 
-/* Layers run in stages. Within a stage, each row goes through all layers while it is in cache. */
+/* Layers run in stages. Within a stage, each two rows go through all layers while they are in
+ * cache. */
 typedef enum {
     KEPT_WHOLE,
-    KEPT_ROW,     /* only its own stage reads it, so each thread keeps one row */
+    KEPT_ROW,     /* only its own stage reads it, so each thread keeps its two rows */
     KEPT_NOTHING, /* a convolution that is pooled as it leaves the registers */
     KEPT_BY_CALLER,
 } Kept;
@@ -113,7 +115,7 @@ static gsize plan_memory(Plan *plan, int threads)
         if (plan->kept[i] == KEPT_WHOLE)
             plan->size[i] = fab_tensor_floats(&plan->tensors[i]);
         else if (plan->kept[i] == KEPT_ROW)
-            plan->size[i] = (gsize)(plan->tensors[i].stride + APART) * threads;
+            plan->size[i] = (gsize)(2 * plan->tensors[i].stride + APART) * threads;
         for (int other = 1; other < i; other++)
             if (plan->last_reader[other] >= plan->stage[i] &&
                 plan->offset[other] < plan->offset[i] + plan->size[i] &&
@@ -126,33 +128,72 @@ static gsize plan_memory(Plan *plan, int threads)
     return total;
 }
 
-static void run_stage_row(gpointer data, int y, int worker)
+static FabFinish finish_of(const FabLayer *layer)
+{
+    return layer->kind == FAB_LAYER_RELU ? FAB_FINISH_RELU : FAB_FINISH_STORE;
+}
+
+/* Row y of layer i, or of the pooling that follows it at once. */
+static void run_row(const Plan *plan, int i, const FabTensor *tensors, int y)
+{
+    const FabLayer *layer = &plan->model->network.layers[i];
+    const float *parameters = plan->model->parameters, *rounded = plan->model->rounded;
+
+    if (plan->kept[i] != KEPT_NOTHING) {
+        fab_layer_run_row(layer, parameters, rounded, tensors, y, finish_of(layer),
+                          fab_tensor_at(&tensors[i], 0, y));
+        return;
+    }
+    for (int k = 0; k < 2; k++)
+        fab_layer_run_row(layer, parameters, rounded, tensors, 2 * y + k, FAB_FINISH_POOL_FIRST + k,
+                          fab_tensor_at(&tensors[i + 1], 0, y));
+}
+
+/* `tensors` are as each of the two rows sees them. */
+static void run_pair(const Plan *plan, int i, FabTensor tensors[2][FAB_MAX_LAYERS], int y)
+{
+    const FabModel *model = plan->model;
+    const FabLayer *layer = &model->network.layers[i];
+    FabRowPair pair = {layer,
+                       model->paired[i],
+                       model->parameters + layer->biases,
+                       &tensors[0][layer->input],
+                       y,
+                       .finish = finish_of(layer)};
+
+    for (int k = 0; k < 2; k++) {
+        pair.add[k] = layer->add ? fab_tensor_at(&tensors[k][layer->add], 0, y + k) : NULL;
+        pair.out[k] = fab_tensor_at(&tensors[k][i], 0, y + k);
+    }
+    FAB_CPU_PICK(fab_pair_kernel)->run(&pair);
+}
+
+static void run_stage_rows(gpointer data, int task, int worker)
 {
     const Plan *plan = data;
-    const float *parameters = plan->model->parameters, *rounded = plan->model->rounded;
-    FabTensor tensors[FAB_MAX_LAYERS];
+    const int y = 2 * task, rows = MIN(2, plan->tensors[plan->end - 1].height - y);
+    /* Sums of rows would lose too much in bfloat16. */
+    const gboolean may_pair = rows == 2 && fab_cpu_level() != FAB_CPU_BF16;
+    FabTensor tensors[2][FAB_MAX_LAYERS];
 
-    memcpy(tensors, plan->tensors, plan->end * sizeof *tensors);
-    for (int i = plan->first; i < plan->end; i++)
-        if (plan->kept[i] == KEPT_ROW) {
-            tensors[i].data += worker * (tensors[i].stride + APART);
-            tensors[i].stride = 0;
-        }
+    for (int k = 0; k < 2; k++) {
+        memcpy(tensors[k], plan->tensors, plan->end * sizeof **tensors);
+        for (int i = plan->first; i < plan->end; i++)
+            if (plan->kept[i] == KEPT_ROW) {
+                FabTensor *tensor = &tensors[k][i];
+                tensor->data += worker * (2 * tensor->stride + APART) + k * tensor->stride;
+                tensor->stride = 0;
+            }
+    }
     for (int i = plan->first; i < plan->end; i++) {
-        const FabLayer *layer = &plan->model->network.layers[i];
-        if (plan->kept[i] == KEPT_NOTHING) {
-            float *out = fab_tensor_at(&tensors[++i], 0, y);
-            fab_layer_run_row(layer, parameters, rounded, tensors, 2 * y, FAB_FINISH_POOL_FIRST,
-                              out);
-            fab_layer_run_row(layer, parameters, rounded, tensors, 2 * y + 1,
-                              FAB_FINISH_POOL_SECOND, out);
-        } else {
-            fab_layer_run_row(layer, parameters, rounded, tensors, y,
-                              layer->kind == FAB_LAYER_RELU ? FAB_FINISH_RELU : FAB_FINISH_STORE,
-                              fab_tensor_at(&tensors[i], 0, y));
-        }
-        if (plan->kept[i] != KEPT_ROW)
-            fab_tensor_pad_row(&tensors[i], y);
+        if (may_pair && plan->model->paired[i] && plan->kept[i] != KEPT_NOTHING)
+            run_pair(plan, i, tensors, y);
+        else
+            for (int k = 0; k < rows; k++)
+                run_row(plan, i, tensors[k], y + k);
+        i += plan->kept[i] == KEPT_NOTHING;
+        for (int k = 0; k < rows && plan->kept[i] != KEPT_ROW; k++)
+            fab_tensor_pad_row(&tensors[k][i], y + k);
     }
 }
 
@@ -184,6 +225,7 @@ void fab_model_run(const FabModel *model, const FabTensor *image,
                 fab_tensor_place(tensor, memory + plan.offset[plan.end]);
             }
         }
-        fab_workers_run(workers, plan.tensors[plan.end - 1].height, run_stage_row, &plan);
+        fab_workers_run(workers, fab_divide_up(plan.tensors[plan.end - 1].height, 2),
+                        run_stage_rows, &plan);
     }
 }

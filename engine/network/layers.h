@@ -60,7 +60,8 @@ FabNetwork fab_network_default(void);
 struct FabModel {
     FabNetwork network;
     float *parameters;
-    float *rounded; /* each layer's weights in 16 bits, at the same offset */
+    float *rounded;                /* each layer's weights in 16 bits, at the same offset */
+    float *paired[FAB_MAX_LAYERS]; /* a layer's weights as a FabRowPair takes them, or NULL */
     GBytes *file;
     char *id;
 };

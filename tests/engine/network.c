@@ -65,7 +65,7 @@ static void compare_with_plain(const FabModel *model, int width, int height, Fab
 
 START_TEST(built_in_model_matches_the_plain_pass)
 {
-    const int sizes[][2] = {{32, 32}, {32, 96}, {160, 64}};
+    const int sizes[][2] = {{32, 32}, {32, 96}, {160, 64}, {832, 32}};
     g_autoptr(FabModel) model = fab_model_builtin();
     compare_with_plain(model, sizes[_i][0], sizes[_i][1], NULL);
 }
@@ -102,7 +102,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, built_in_model_matches_the_plain_pass, 0, 3);
+    tcase_add_loop_test(tests, built_in_model_matches_the_plain_pass, 0, 4);
     tcase_add_loop_test(tests, any_wiring_matches_the_plain_pass, 0, 40);
     tcase_add_loop_test(tests, threads_change_no_bit, 2, 4);
 }
