@@ -125,7 +125,7 @@ static FabWorkers *start_team(int count)
 
     workers->count = 1;
     workers->wanted = count;
-    workers->members = g_aligned_alloc0(count, sizeof(Worker), _Alignof(Worker));
+    workers->members = g_aligned_alloc0(count, sizeof(Worker), alignof(Worker));
     workers->caller = pthread_self();
     workers->callers_core = -1;
     pthread_mutex_init(&workers->lock, NULL);

@@ -103,6 +103,10 @@ class Benchmark:
         rates: dict[str, float] = json.loads(result.stdout.splitlines()[-1])
         return max(rates.items(), key=lambda item: item[1])
 
+    def built(self, name: str) -> Path:
+        execute("ninja", "-C", self.options.build, f"tests/benchmarks/{name}")
+        return Path(self.options.build, "tests/benchmarks", name)
+
     def yardstick(self) -> None:
         runtime, self.resnet_rate = self.peer("resnet")
         heading("Yardstick", "Mpx/s")
@@ -196,20 +200,23 @@ class Benchmark:
         row("four together", [four / 1e6, f"{four / one:.0%}"])
 
     def module(self) -> None:
-        heading("The Python module", "Mpx/s", "of chain")
+        timer = self.built("time-inspector")
+        heading("The Python module", "Mpx/s", "of C call", "of chain")
         folder = str(self.options.build.resolve() / "tests/python")
         for clip in self.clip("256x256"), self.clip(HD):
             frames = self.frames(clip)
-            script = [HERE / "module.py", clip.folder, clip.width, clip.height, frames]
+            given = [clip.folder, clip.width, clip.height, frames]
+            script = [HERE / "module.py", *given]
             rounds = [
                 (
                     float(execute("/usr/bin/python3", *script, PYTHONPATH=folder).output),
+                    float(execute(timer, *given).output),
                     time_frames(Case(clip), frames).rate,
                 )
                 for _ in range(ROUNDS)
             ]
-            rate, chain = (statistics.median(rates) for rates in zip(*rounds, strict=True))
-            row(f"{clip.width}x{clip.height}", [rate / 1e6, f"{rate / chain:.0%}"])
+            rate, call, chain = (statistics.median(rates) for rates in zip(*rounds, strict=True))
+            row(f"{clip.width}x{clip.height}", [rate / 1e6, f"{rate / call:.0%}", f"{rate / chain:.0%}"])
 
     def live(self) -> None:
         heading("Live 1080p60", "frames", "dropped", "median ms", "99% ms", "peak MB")
@@ -254,6 +261,7 @@ class Benchmark:
             "run --maps, ten strips": ["run", strips, *recipe, *out, "--maps"],
             "eval, ten strips": ["eval", work / "set", *recipe],
             "run, 60 frames of 1080p MJPEG": ["run", video, *out, "--mm-per-pixel=0.5"],
+            "check, the same": ["check", video],
             "report, of those": ["report", work / "out/frames.jsonl", *out],
             "separate, 1080p RGB": ["separate", work / "colour.png", *out],
             "train, five steps": train,
@@ -267,9 +275,7 @@ class Benchmark:
         row("gst-launch, one 1080p frame", [started.seconds, round(started.megabytes)])
 
     def network(self) -> None:
-        timer = "tests/benchmarks/time-network"
-        execute("ninja", "-C", self.options.build, timer)
-        description = execute(self.options.build / timer, self.options.seconds).output
+        description = execute(self.built("time-network"), self.options.seconds).output
         ours = json.loads(description)
         runtime, rate = self.peer("ours", description)
         share = ours["pixel_rate"] * ours["multiply_adds_a_pixel"] / ours["peak_multiply_adds"]

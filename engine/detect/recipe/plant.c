@@ -57,8 +57,8 @@ static gboolean count_missed(const Bed *bed, int kind, float contrast, int *miss
     *missed = 0;
     for (int planted = 0; planted < MARKS && *missed <= MOST_MISSED;) {
         const FabSpecimen *specimen = bed->specimens[planted * bed->count / MARKS];
-        const int columns = CLAMP(specimen->cloth.width / SPACING, 1, 4);
         const int rows = CLAMP(specimen->cloth.height / SPACING, 1, 4);
+        const int columns = CLAMP(specimen->cloth.width / SPACING, 1, MARKS / rows);
         const int count = MIN(columns * rows, MARKS - planted);
         FabBox boxes[MARKS] = {0};
         float gains[MARKS] = {0};
@@ -85,9 +85,9 @@ gboolean fab_batch_plant(FabBatch *batch, FabRecipe *recipe, GError **error)
         if (!batch->specimens[i].left_out)
             bed.specimens[bed.count++] = &batch->specimens[i];
     for (int kind = 0; kind < KINDS && bed.count > 0; kind++) {
-        float unseen = FAINTEST, seen = 2;
-        for (int i = 0; i <= HALVINGS && unseen < 1; i++) {
-            const float contrast = i == 0 ? 1 : sqrtf(unseen * seen);
+        float unseen = FAINTEST, seen = 2; /* black is 1, and is tried only if nothing less shows */
+        for (int i = 0; i < HALVINGS + (seen > 1); i++) {
+            const float contrast = i == HALVINGS ? 1 : sqrtf(unseen * MIN(seen, 1));
             int missed = 0;
             if (!count_missed(&bed, kind, contrast, &missed, error))
                 return FALSE;
