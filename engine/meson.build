@@ -1,6 +1,8 @@
 # Each subject adds its files to these lists. Vector sources are compiled once for each CPU level.
+# So are exact ones, but with no fused multiply-add, so that each level gives the same bits.
 engine_sources = []
 vector_sources = []
+exact_sources = []
 engine_deps = [glib_dep, math_dep, blas_deps]
 
 subdir('base')
@@ -25,11 +27,13 @@ endif
 
 vector_libraries = []
 foreach level, flags : cpu_levels
-  vector_libraries += static_library('vector-' + level, vector_sources,
-    c_args: [flags, '-ffp-contract=fast', '-DFAB_CPU_SUFFIX=_' + level],
-    include_directories: root_include,
-    dependencies: engine_deps,
-    gnu_symbol_visibility: 'hidden')
+  foreach kind : [['vector', vector_sources, 'fast'], ['exact', exact_sources, 'off']]
+    vector_libraries += static_library(kind[0] + '-' + level, kind[1],
+      c_args: [flags, '-ffp-contract=' + kind[2], '-DFAB_CPU_SUFFIX=_' + level],
+      include_directories: root_include,
+      dependencies: engine_deps,
+      gnu_symbol_visibility: 'hidden')
+  endforeach
 endforeach
 
 if host_machine.cpu_family() == 'x86_64'

@@ -1,57 +1,8 @@
 #include "design.h"
 
-#include "noise.h"
+#include <math.h>
 
 #define SHORTEST_REPEAT 24
-
-static float wrapped(double share)
-{
-    return (float)(share - (double)fab_floor(share + 0.5));
-}
-
-/* A printed edge is a pixel or two wide. */
-static float cover(float pixels_inside)
-{
-    return fab_clamp(0.5F + pixels_inside / 2, 0, 1);
-}
-
-static float band_shade(const FabDyes *dyes, int way, double place)
-{
-    const float repeat = dyes->repeat[way];
-    float shade = dyes->ground;
-
-    for (const FabFigure *band = dyes->figures; band < dyes->figures + dyes->count; band++) {
-        const float off = fabsf(wrapped(place / repeat - band->centre[0]));
-        shade = fab_mix(shade, band->ink, cover(repeat * (band->radius[0] - off)));
-    }
-    return shade;
-}
-
-static float print_shade(const FabDyes *dyes, const double place[2])
-{
-    float shade = dyes->ground;
-
-    for (const FabFigure *motif = dyes->figures; motif < dyes->figures + dyes->count; motif++) {
-        float squares = 0;
-        for (int way = 0; way < 2; way++)
-            squares += fab_square(wrapped(place[way] / dyes->repeat[way] - motif->centre[way]) /
-                                  motif->radius[way]);
-        const float size = dyes->repeat[0] * MIN(motif->radius[0], motif->radius[1]);
-        shade = fab_mix(shade, motif->ink, cover(size * (1 - sqrtf(squares))));
-    }
-    return shade;
-}
-
-float fab_dyes_shade(const FabDyes *dyes, const double place[2], const double yarn[2], int top)
-{
-    if (dyes->kind == FAB_DESIGN_PRINT)
-        return print_shade(dyes, place);
-    if (dyes->kind == FAB_DESIGN_STRIPES)
-        return band_shade(dyes, dyes->way, (dyes->yarn_dyed ? yarn : place)[dyes->way]);
-    if (dyes->yarn_dyed)
-        return band_shade(dyes, top, yarn[top]);
-    return (band_shade(dyes, 0, place[0]) + band_shade(dyes, 1, place[1])) / 2;
-}
 
 FabDyes fab_dyes_random(FabRandom *random, FabDesign kind, float longest_repeat)
 {

@@ -23,7 +23,3 @@ typedef struct {
 } FabDyes;
 
 FabDyes fab_dyes_random(FabRandom *random, FabDesign kind, float longest_repeat);
-
-/* The shade at a place, about 1 on average. `yarn` has the middles of the yarns that cross there,
- * and `top` is the one that shows. */
-float fab_dyes_shade(const FabDyes *dyes, const double place[2], const double yarn[2], int top);

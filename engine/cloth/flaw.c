@@ -81,7 +81,8 @@ void fab_blemish_draw(const FabBlemish *b, const FabSurface *surface, gint64 y, 
         if (b->fault == FAB_FAULT_SLIP && across > -b->half_width) {
             float shift =
                 b->amount * CLAMP(0.5F + across / (b->across ? 2 * b->half_width : 0.5F), 0, 1);
-            reflectance[x] = surface->at(surface, x - sine * shift, (double)y + cosine * shift);
+            surface->read(surface, x - sine * shift, (double)y + cosine * shift, 1,
+                          reflectance + x);
         }
         if (fabsf(across) > b->half_width + slack || fabsf(along) > b->half_length + 3 * slack)
             continue;
@@ -95,8 +96,8 @@ void fab_blemish_draw(const FabBlemish *b, const FabSurface *surface, gint64 y, 
         inside *= MIN(1, 1 + b->patchy * fab_noise(b->seed + 4, along / size / 2, across / size));
         if (b->fault >= FAB_FAULT_SHIFT && b->fault != FAB_FAULT_SLIP) {
             displace(b, surface->period, &along, &across);
-            sound = surface->at(surface, b->x + cosine * along - sine * across,
-                                b->y + sine * along + cosine * across);
+            surface->read(surface, b->x + cosine * along - sine * across,
+                          b->y + sine * along + cosine * across, 1, &sound);
         }
         reflectance[x] =
             fab_mix(reflectance[x], MAX(faulty_shade(b, sound, along, bent), 0.02F), inside);

@@ -1,1 +1,2 @@
 engine_sources += files('camera.c', 'design.c', 'flaw.c', 'scatter.c', 'simulator.c', 'weave.c')
+exact_sources += files('loom.c')

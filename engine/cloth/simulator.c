@@ -160,8 +160,7 @@ static const float *woven_row(FabSimulator *simulator, gint64 y)
     if (simulator->kept[slot] == y)
         return row;
     simulator->kept[slot] = y;
-    for (int x = 0; x < width; x++)
-        row[x] = surface->at(surface, x, (double)y);
+    surface->read(surface, 0, (double)y, width, row);
 
     g_autoptr(GArray) flaws = fab_simulator_flaws(simulator, y - 2, 5); /* with their soft edges */
     for (guint i = 0; i < flaws->len; i++) {

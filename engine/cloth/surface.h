@@ -5,8 +5,8 @@
 
 typedef struct FabSurface FabSurface;
 struct FabSurface {
-    /* Reflectance at a pixel, about 1 on average. */
-    float (*at)(const FabSurface *surface, double x, double y);
+    /* The reflectance of `count` pixels from (x, y) rightwards, about 1 on average. */
+    void (*read)(const FabSurface *surface, double x, double y, int count, float *out);
     float period; /* pixels from yarn to yarn, or of the pattern's detail */
     float slip;   /* a shift across the yarns that breaks the pattern, as a missing yarn does */
     float angle;  /* of the weft */

@@ -1,112 +1,15 @@
 #include "weave.h"
 
-#include "noise.h"
+#include "engine/base/numbers.h"
 
-static int wrap(gint64 index, int count)
+static int wrap(int index, int count)
 {
-    int rest = (int)(index % count);
-    return rest < 0 ? rest + count : rest;
+    return (index % count + count) % count;
 }
 
-static float arch(float share)
+static void weave_row(const FabSurface *surface, double x, double y, int count, float *out)
 {
-    return 4 * share * (1 - share);
-}
-
-static float woven_shade(const FabCloth *cloth, const gint64 yarn[2], const float within[2],
-                         int *top)
-{
-    int place[2] = {wrap(yarn[0], cloth->repeat[0]), wrap(yarn[1], cloth->repeat[1])};
-    *top = cloth->raised[place[0]][place[1]];
-    float body = arch(within[*top]) * (1 - cloth->crimp + cloth->crimp * arch(within[!*top]));
-    body *= fab_mix(1, body, cloth->sheen) * (1 + cloth->slant * (within[*top] - 0.5F));
-    return (1 - cloth->gap + cloth->gap * body) * cloth->dye[*top][place[*top]];
-}
-
-/* Each wale is a column of Vs. */
-static float knitted_shade(const FabCloth *cloth, const gint64 yarn[2], const float within[2])
-{
-    float leg = fabsf(2 * within[0] - 1), along = within[1] + (0.5F + cloth->crimp) * leg;
-    float body = arch(leg) * (0.3F + 0.7F * arch(along - (float)fab_floor(along)));
-    return (1 - cloth->gap + cloth->gap * body) * cloth->dye[0][wrap(yarn[0], cloth->repeat[0])];
-}
-
-static float motif_shade(const FabCloth *cloth, double u, double v)
-{
-    double t = v / cloth->motif_pitch[1], s = u / cloth->motif_pitch[0] + cloth->motif_skew * t;
-    float x = (float)(s - (double)fab_floor(s)) * (FAB_MOTIF_SIZE - 0.001F);
-    float y = (float)(t - (double)fab_floor(t)) * (FAB_MOTIF_SIZE - 0.001F);
-    const float *above = &cloth->motif[(int)y][(int)x], *below = &cloth->motif[(int)y + 1][(int)x];
-
-    x -= (float)(int)x;
-    return fab_mix(fab_mix(above[0], above[1], x), fab_mix(below[0], below[1], x),
-                   y - (float)(int)y);
-}
-
-/* The regular part of the cloth. `uneven` gets what the yarn on top adds to it, and `dye` the
- * design's shade. */
-static float draft_shade(const FabCloth *cloth, double u, double v, float *uneven, float *dye)
-{
-    const guint32 seed = cloth->seed;
-    double at[2] = {u / cloth->pitch[0], v / cloth->pitch[1]};
-    gint64 yarn[2];
-    float within[2], shade = 0;
-    int top = 0;
-
-    for (int way = 0; way < 2; way++) {
-        at[way] += cloth->spacing * fab_noise_along(seed + 1, way, at[way] / 2);
-        yarn[way] = fab_floor(at[way]);
-        within[way] = (float)(at[way] - (double)yarn[way]);
-    }
-    if (cloth->weave == FAB_WEAVE_FELT) {
-        shade = 1 + 0.3F * fab_noise(seed + 2, at[0], at[1]);
-        top = fab_lattice(seed + 3, yarn[0], yarn[1]) > 0;
-    } else if (cloth->weave == FAB_WEAVE_KNIT) {
-        shade = knitted_shade(cloth, yarn, within);
-        top = 1;
-    } else {
-        shade = woven_shade(cloth, yarn, within, &top);
-    }
-    float thickness =
-        fab_noise_along(seed + 4 + top, yarn[top],
-                        at[!top] / cloth->slub_length + fab_lattice(seed + 6, yarn[top], top));
-    *uneven = cloth->uneven[top] * thickness * (1 + cloth->slubby * thickness) +
-              cloth->fuzz * fab_lattice(seed + 7, yarn[0], yarn[1]);
-    if (cloth->dyes.kind != FAB_DESIGN_NONE)
-        *dye = fab_dyes_shade(&cloth->dyes, (double[]){u, v},
-                              (double[]){((double)yarn[0] + 0.5) * cloth->pitch[0],
-                                         ((double)yarn[1] + 0.5) * cloth->pitch[1]},
-                              top);
-    if (cloth->motif_strength > 0)
-        shade *= 1 + cloth->motif_strength * motif_shade(cloth, u, v);
-    return shade;
-}
-
-static float reflectance(const FabSurface *surface, double x, double y)
-{
-    const FabCloth *cloth = (const FabCloth *)surface;
-    const guint32 seed = cloth->seed;
-    double u = cloth->cosine * x + cloth->sine * y, v = cloth->cosine * y - cloth->sine * x;
-    double wide = 1 / cloth->bow_size, close = 1 / (2.5 * surface->period);
-    float uneven = 0, dye = 1;
-
-    float swell = fab_noise(seed + 8, u * wide, v * wide);
-    u += cloth->skew * v + cloth->bow * swell +
-         cloth->jitter * fab_noise(seed + 9, u * close, v * close);
-    v += cloth->bow * fab_noise(seed + 10, u * wide, v * wide) +
-         cloth->jitter * fab_noise(seed + 11, u * close, v * close);
-    float gain = cloth->gain * (1 + cloth->relief * swell);
-    float shade = 1 + gain * (draft_shade(cloth, u, v, &uneven, &dye) - cloth->mean);
-    double fibre = 1 / cloth->grain_size, patch = 1 / cloth->mottle_size;
-    shade *= 1 + uneven + cloth->grain * fab_noise(seed + 12, u * fibre, v * fibre) +
-             cloth->mottle * fab_noise(seed + 13, (u + v) * patch, (u - v) * patch);
-    if (cloth->fold > 0) {
-        const float *across = cloth->fold_across;
-        float slope = fab_noise(seed + 14, across[0] * x + across[1] * y + 0.3F * swell,
-                                (across[0] * y - across[1] * x) / 7);
-        shade *= 1 + cloth->fold * slope * fabsf(slope);
-    }
-    return MAX(shade * dye, 0.03F);
+    FAB_CPU_PICK(fab_loom)->weave((const FabCloth *)surface, x, y, count, out);
 }
 
 static void dye_yarns(FabCloth *cloth, gboolean checked, float contrast)
@@ -219,11 +122,11 @@ static void draw_irregularity(FabCloth *cloth, FabRandom *random, float contrast
 static void set_contrast(FabCloth *cloth, FabRandom *random, float contrast)
 {
     const int samples = 1024;
-    float sum = 0, squares = 0, unused = 0;
+    float sum = 0, squares = 0;
 
     for (int i = 0; i < samples; i++) {
         double u = fab_uniform(random, 0, 1000), v = fab_uniform(random, 0, 1000);
-        float shade = draft_shade(cloth, u, v, &unused, &unused);
+        float shade = FAB_CPU_PICK(fab_loom)->draft(cloth, u, v);
         sum += shade;
         squares += shade * shade;
     }
@@ -248,7 +151,7 @@ void fab_cloth_init(FabCloth *cloth, FabRandom *random, FabWeave weave, float ya
         FAB_WEAVE_TWILL,     FAB_WEAVE_TWILL,     FAB_WEAVE_KNIT,      FAB_WEAVE_FELT,
         FAB_WEAVE_PATTERNED, FAB_WEAVE_PATTERNED, FAB_WEAVE_PATTERNED,
     };
-    *cloth = (FabCloth){.surface.at = reflectance, .seed = (guint32)fab_random_bits(random)};
+    *cloth = (FabCloth){.surface.read = weave_row, .seed = (guint32)fab_random_bits(random)};
     cloth->weave = weave ? weave : mixture[fab_random_below(random, G_N_ELEMENTS(mixture))];
 
     gboolean patterned = cloth->weave == FAB_WEAVE_PATTERNED;

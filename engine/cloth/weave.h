@@ -2,6 +2,7 @@
 #pragma once
 
 #include "design.h"
+#include "engine/base/cpu.h"
 #include "surface.h"
 
 #define FAB_MAX_REPEAT 12
@@ -39,3 +40,12 @@ typedef struct {
 void fab_cloth_init(FabCloth *cloth, FabRandom *random, FabWeave weave, float yarn_size);
 
 void fab_cloth_dye(FabCloth *cloth, FabDyes dyes);
+
+typedef struct {
+    /* As a surface's `read`. */
+    void (*weave)(const FabCloth *cloth, double x, double y, int count, float *out);
+    /* The regular part alone, at a place along the weft and the warp. */
+    float (*draft)(const FabCloth *cloth, double u, double v);
+} FabLoom;
+
+FAB_CPU_DECLARE(FabLoom, fab_loom);

@@ -81,8 +81,7 @@ static guint8 *photograph(const Article *article, int side, int place, float *co
     FabCamera camera = article->camera;
 
     for (int y = 0; y < woven; y++)
-        for (int x = 0; x < woven; x++)
-            reflectance[y * woven + x] = surface->at(surface, x + place, y + place);
+        surface->read(surface, place, y + place, woven, reflectance + y * woven);
     fab_blemishes_scatter(random, surface, &article->slubs, woven, reflectance, cover);
 
     camera.seed = (guint32)fab_random_bits(random);

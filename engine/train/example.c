@@ -86,12 +86,18 @@ static float tile_deviation(const Patch *patch, int width, int height)
     return sqrtf(squares / (2 * count));
 }
 
+static void read_patch(const FabSurface *surface, double x, double y, int count, float *out)
+{
+    for (int i = 0; i < count; i++)
+        out[i] = patch_at(surface, x + i, y);
+}
+
 static void add_flaws(Patch *patch, FabCell typical, FabRandom *random)
 {
     /* A wave of this period has this ratio of grain to spread. */
     float period = 3.2F * typical.spread / MAX(typical.grain, 0.1F * typical.spread + 1e-6F);
     patch->surface = (FabSurface){
-        .at = patch_at,
+        .read = read_patch,
         .period = MAX(period, 2),
         .slip = period / 2,
         .spread = typical.spread / typical.level,

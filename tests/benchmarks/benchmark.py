@@ -11,7 +11,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from launches import (
@@ -41,6 +41,7 @@ PARTS = [
     "pipelines",
     "module",
     "commands",
+    "growth",
     "network",
     "anomalib",
     "live",  # last: its trace swells this process, and a child's peak memory starts from that
@@ -273,6 +274,47 @@ class Benchmark:
             row(name, [statistics.median(run.seconds for run in runs), round(runs[-1].megabytes)])
         started = launch(Case(self.clip(HD)).description(1))
         row("gst-launch, one 1080p frame", [started.seconds, round(started.megabytes)])
+        mode = "video/x-raw,width=1920,height=1080"
+        woven = launch(f"{CLOTH} speed=1080 num-buffers=10 ! {mode} ! {SINK}")
+        row("fabrictestsrc, ten new 1080p frames", [woven.seconds, round(woven.megabytes)])
+
+    def growth(self) -> None:
+        heading("Ten times the job", "seconds", "peak MB", "x time", "x memory")
+        out = ["--overwrite", "-o", self.work / "grown"]
+        recipe = self.work / "grown.recipe"
+        checks = make_clip(self.work, HD, "GRAY8", None, "design=checks speed=1080")
+        roll = f"{CLOTH} speed=192 line-scan=true ! video/x-raw,width=256,height=192"
+
+        def on_camera(camera: str, frames: int) -> list[object]:
+            scale = ["--mm-per-pixel=0.5", "--no-annotation"]
+            return ["run", "--camera", camera, f"--frames={frames}", *scale, *out]
+
+        def learn(frames: int) -> list[object]:
+            camera = ["--camera", checks.source(frames), f"--frames={frames}"]
+            return ["learn", *camera, "--overwrite", "-o", recipe]
+
+        jobs: dict[str, Callable[[int], list[list[object]]]] = {
+            "run, 20 frames of 1080p": lambda times: [
+                on_camera(self.clip(HD if times == 1 else "5472x3648").source(20), 20)
+            ],
+            "learn, 20 frames of 1080p checks": lambda times: [learn(20 * times)],
+            "run, 60 frames by that recipe": lambda times: [
+                learn(20 * times),
+                [*on_camera(checks.source(60), 60), "--recipe", recipe],
+            ],
+            "run, a roll of 100 m": lambda times: [[*on_camera(roll, 1042 * times), "--line-scan"]],
+            "report, of that roll": lambda times: [
+                [*on_camera(roll, 1042 * times), "--line-scan"],
+                ["report", self.work / "grown/frames.jsonl", *out],
+            ],
+        }
+        for name, commands in jobs.items():
+            usual, large = (
+                [execute("fabric-inspect", *words) for words in commands(times)][-1]
+                for times in (1, 10)
+            )
+            ratios = [large.seconds / usual.seconds, large.megabytes / usual.megabytes]
+            row(name, [usual.seconds, round(usual.megabytes), *ratios])
 
     def network(self) -> None:
         description = execute(self.built("time-network"), self.options.seconds).output

@@ -36,6 +36,23 @@ START_TEST(a_frame_does_not_depend_on_those_before)
 }
 END_TEST
 
+START_TEST(each_cpu_level_weaves_the_same_cloth)
+{
+    FabSimulatorSettings cloth = flawed_cloth(_i);
+    g_autoptr(Frame) expected = NULL;
+
+    cloth.design = FAB_DESIGN_NONE + _i % 4;
+    for (FabCpuLevel level = 0; level <= fab_cpu_best(); level++) {
+        fab_cpu_force(level);
+        g_autoptr(FabSimulator) simulator = fab_simulator_new(&cloth);
+        g_autoptr(Frame) found = render(simulator, 100);
+        if (level == 0)
+            expected = frame_copy(found);
+        ck_assert_mem_eq(found->pixels, expected->pixels, WIDTH * HEIGHT);
+    }
+}
+END_TEST
+
 START_TEST(flaws_are_where_they_are_listed_and_nowhere_else)
 {
     FabSimulatorSettings cloth = flawed_cloth(_i);
@@ -71,5 +88,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_frame_does_not_depend_on_those_before, 0, 6);
+    tcase_add_loop_test(tests, each_cpu_level_weaves_the_same_cloth, 0, 12);
     tcase_add_loop_test(tests, flaws_are_where_they_are_listed_and_nowhere_else, 0, 12);
 }

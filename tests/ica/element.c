@@ -98,6 +98,26 @@ START_TEST(side_by_side_holds_each_component)
         ck_assert_mem_eq(all + (3 * y + _i) * WIDTH, one + y * WIDTH, WIDTH);
 }
 
+/* Hot, dead, and a clipped run, with each algorithm. They lie in the first rows. */
+START_TEST(faulty_pixels_change_no_other)
+{
+    const int fault = _i % 3, spoilt = 2 * WIDTH;
+    guint8 *shown[2];
+
+    for (int faulty = 0; faulty < 2; faulty++) {
+        GstBuffer *frame = rig_frame(&print, 0, "RGB", 0);
+        for (int i = 0; i < 18 * faulty; i++)
+            gst_buffer_memset(frame, fault == 2 ? i : 43 * i, fault == 1 ? 0 : 255, 1);
+        tear_down();
+        set_up();
+        g_object_set(element, "algorithm", _i / 3, NULL);
+        shown[faulty] = rig_pass(harness, frame);
+    }
+    ck_assert_double_gt(correlation(shown[0] + spoilt, shown[1] + spoilt, PIXELS - spoilt), 0.98);
+    g_free(shown[0]);
+    g_free(shown[1]);
+}
+
 START_TEST(the_matrix_can_be_read_frozen_and_given_back)
 {
     g_autofree guint8 *expected = pass("RGB", 0);
@@ -242,6 +262,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, low_bits_of_sixteen_need_no_setting, 0, 4);
     tcase_add_test(tests, padded_rows_are_honoured);
     tcase_add_loop_test(tests, side_by_side_holds_each_component, 0, 3);
+    tcase_add_loop_test(tests, faulty_pixels_change_no_other, 0, 12);
     tcase_add_test(tests, the_matrix_can_be_read_frozen_and_given_back);
     tcase_add_loop_test(tests, a_matrix_that_does_not_fit_is_an_error, 0, 3);
     tcase_add_test(tests, convergence_and_kurtosis_go_to_the_bus);
