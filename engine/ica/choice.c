@@ -5,6 +5,7 @@
 
 #include "../base/numbers.h"
 #include "matrix.h"
+#include "spoilt.h"
 
 #include <math.h>
 
@@ -15,21 +16,32 @@ typedef struct {
     double low[FAB_TILES], high[FAB_TILES];
 } Ranges;
 
+/* Without faulty pixels: one would pass for a defect in the component that has least else. */
 static void average_blocks(const FabMixture *mixture, int x, int y, int blocks,
                            double (*means)[FAB_ICA_MAX_INPUTS])
 {
-    float values[FAB_MIXTURE_RUN];
+    const int width = blocks * BLOCK, length = width * BLOCK;
+    float values[FAB_ICA_MAX_INPUTS * BLOCK * FAB_MIXTURE_RUN];
+    gint32 places[BLOCK * FAB_MIXTURE_RUN];
+
+    for (int row = 0; row < BLOCK; row++) {
+        for (int i = 0; i < width; i++)
+            places[row * width + i] = (y + row) * mixture->width + x + i;
+        for (int input = 0; input < mixture->count; input++)
+            fab_mixture_read(mixture, input, x, y + row, width,
+                             values + input * length + row * width);
+    }
+    fab_spoilt_replace(mixture, values, length, places);
     memset(means, 0, blocks * sizeof *means);
     for (int input = 0; input < mixture->count; input++)
-        for (int row = 0; row < BLOCK; row++) {
-            fab_mixture_read(mixture, input, x, y + row, blocks * BLOCK, values);
+        for (int row = 0; row < BLOCK; row++)
             for (int block = 0; block < blocks; block++) {
+                const float *first = values + input * length + row * width + block * BLOCK;
                 float sum = 0;
                 for (int i = 0; i < BLOCK; i++)
-                    sum += values[block * BLOCK + i];
+                    sum += first[i];
                 means[block][input] += sum / (BLOCK * BLOCK);
             }
-        }
 }
 
 static void widen(Ranges *ranges, int tile, const FabIcaMatrix *unmixing, const double *block)

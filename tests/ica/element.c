@@ -98,7 +98,7 @@ START_TEST(side_by_side_holds_each_component)
         ck_assert_mem_eq(all + (3 * y + _i) * WIDTH, one + y * WIDTH, WIDTH);
 }
 
-/* Hot, dead, and a clipped run, with each algorithm. They lie in the first rows. */
+/* Hot, dead, and a run that is clipped in red, with each algorithm. They lie in the first rows. */
 START_TEST(faulty_pixels_change_no_other)
 {
     const int fault = _i % 3, spoilt = 2 * WIDTH;
@@ -107,7 +107,7 @@ START_TEST(faulty_pixels_change_no_other)
     for (int faulty = 0; faulty < 2; faulty++) {
         GstBuffer *frame = rig_frame(&print, 0, "RGB", 0);
         for (int i = 0; i < 18 * faulty; i++)
-            gst_buffer_memset(frame, fault == 2 ? i : 43 * i, fault == 1 ? 0 : 255, 1);
+            gst_buffer_memset(frame, (fault == 2 ? 3 : 43) * i, fault == 1 ? 0 : 255, 1);
         tear_down();
         set_up();
         g_object_set(element, "algorithm", _i / 3, NULL);
