@@ -5,6 +5,9 @@
 #include <math.h>
 
 #define DEVIATIONS 4.0F
+/* Frames tell of peaks that are up to so many times as rare as one in all of them. */
+#define FORESIGHT 25
+#define RAREST 1000
 #define USUAL_FRAMES 4 /* that the usual deviation counts for */
 
 #define TILE 32      /* pixels; nearer marks count as one */
@@ -37,7 +40,7 @@ void fab_evidence_add(FabEvidence *evidence, float peak, float weight)
     evidence->squares += weight * value * value;
 }
 
-float fab_evidence_limit(const FabEvidence *evidence, float usual_deviation)
+static float limit_at(const FabEvidence *evidence, float usual_deviation, float deviations)
 {
     const float count = MAX(evidence->weight, 1e-3F), mean = evidence->sum / count;
     const float squares = MAX(evidence->squares - count * mean * mean, 0);
@@ -45,7 +48,12 @@ float fab_evidence_limit(const FabEvidence *evidence, float usual_deviation)
         (squares + USUAL_FRAMES * fab_square(usual_deviation)) / (count + USUAL_FRAMES);
 
     /* The mean is unsure too. */
-    return expf(mean + DEVIATIONS * sqrtf(variance * (1 + 1 / MAX(count, 1))));
+    return expf(mean + deviations * sqrtf(variance * (1 + 1 / MAX(count, 1))));
+}
+
+float fab_evidence_limit(const FabEvidence *evidence, float usual_deviation)
+{
+    return limit_at(evidence, usual_deviation, DEVIATIONS);
 }
 
 float fab_evidence_slack(const FabEvidence *evidence)
@@ -55,9 +63,18 @@ float fab_evidence_slack(const FabEvidence *evidence)
                : 0;
 }
 
+/* A peak is the highest of many blocks, so it has Gumbel's long tail: one in 300 passes 4
+ * deviations, and one in 1,000 nearly 5. */
+static float deviations_for(const FabEvidence *evidence)
+{
+    const float one_in = fab_clamp(FORESIGHT * evidence->weight, 1, RAREST);
+
+    return fmaxf((logf(one_in) - 0.5772F) * sqrtf(6) / (float)G_PI, DEVIATIONS);
+}
+
 float fab_limit_learnt(int measure, const FabEvidence *evidence)
 {
-    return fab_clamp(fab_evidence_limit(evidence, measures[measure].deviation),
+    return fab_clamp(limit_at(evidence, measures[measure].deviation, deviations_for(evidence)),
                      measures[measure].least_learnt, HIGHEST * measures[measure].least_guess);
 }
 

@@ -20,14 +20,15 @@ typedef struct {
 
 void fab_evidence_add(FabEvidence *evidence, float peak, float weight);
 
-/* What about one clean frame in a thousand will pass. It comes closer to their peaks as the
- * evidence grows. With little, the logarithms are taken to have `usual_deviation`. */
+/* What few clean frames will pass. With little evidence, the logarithms are taken to have
+ * `usual_deviation`. */
 float fab_evidence_limit(const FabEvidence *evidence, float usual_deviation);
 
 /* The logarithm of that limit over the mean, by the evidence alone; 0 with none. */
 float fab_evidence_slack(const FabEvidence *evidence);
 
-/* From that measure's evidence. */
+/* From that measure's evidence. About one clean frame in 300 passes it while that is of a dozen
+ * frames, and one in 1,000 from 40. */
 float fab_limit_learnt(int measure, const FabEvidence *evidence);
 
 /* With no clean cloth to go by: the limit that suits the unevenness of this map. Marks raise it
