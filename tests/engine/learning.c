@@ -3,6 +3,8 @@
 #include "suite.h"
 
 #include "engine/base/error.h"
+#include "engine/base/numbers.h"
+#include "engine/base/random.h"
 #include "engine/detect/recipe/content.h"
 
 enum {
@@ -175,7 +177,7 @@ START_TEST(more_evidence_brings_the_limit_closer)
     FabEvidence evidence = {0};
     float last = G_MAXFLOAT;
 
-    for (int frames = 2; frames <= 128; frames *= 2) {
+    for (int frames = 2; frames <= 512; frames *= 4) {
         while (evidence.weight < (float)frames) {
             fab_evidence_add(&evidence, 9, 1);
             fab_evidence_add(&evidence, 11, 1);
@@ -184,6 +186,28 @@ START_TEST(more_evidence_brings_the_limit_closer)
         ck_assert(limit < last && limit > 13);
         last = limit;
     }
+}
+END_TEST
+
+/* Each of many recipes is learnt from 50 peaks. Their logarithms have Gumbel's distribution, so the
+ * chance of passing a limit is known. */
+START_TEST(one_clean_frame_in_a_thousand_passes_the_limit)
+{
+    const double usual = 5, scale = 0.18;
+    const int recipes = 201;
+    FabRandom random = fab_random_stream(1, 1);
+    g_autofree float *chances = g_new(float, recipes);
+
+    for (int recipe = 0; recipe < recipes; recipe++) {
+        FabEvidence evidence = {};
+        for (int frame = 0; frame < 50; frame++)
+            fab_evidence_add(
+                &evidence,
+                (float)(usual * pow(-log(fab_uniform(&random, 1e-6F, 0.999999F)), -scale)), 1);
+        chances[recipe] =
+            (float)pow(fab_limit_learnt(FAB_MEASURE_NETWORK, &evidence) / usual, -1 / scale);
+    }
+    ck_assert_double_eq_tol(fab_quantile_in_place(chances, recipes, 0.5F), 1e-3, 4e-4);
 }
 END_TEST
 
@@ -209,5 +233,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_faintest_spot_is_as_stated, 0, CLOTHS);
     tcase_add_loop_test(tests, an_extended_recipe_knows_more, 0, CLOTHS);
     tcase_add_test(tests, more_evidence_brings_the_limit_closer);
+    tcase_add_test(tests, one_clean_frame_in_a_thousand_passes_the_limit);
     tcase_add_test(tests, a_recipe_stops_growing);
 }

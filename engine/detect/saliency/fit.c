@@ -185,7 +185,7 @@ gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabReference *r
     /* Once whitened, the background hardly changes. So small frames share one round of its fit. */
     fit->cells_since += sample->cells;
     Job job = {fit, sample, reference, lambda,
-               !reference || lambda != fit->lambda || fit->cells_since >= FAB_SAMPLE_CELLS};
+               !reference || lambda != fit->lambda || 2 * fit->cells_since >= FAB_SAMPLE_CELLS};
     float suspicions[FAB_SAMPLE_CELLS] = {0};
     gboolean fitted = TRUE;
 
