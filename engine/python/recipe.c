@@ -179,7 +179,7 @@ gboolean fab_py_add_recipe(PyObject *module)
     static PyMethodDef functions[] = {
         {"learn", FAB_PY_METHOD(learn),
          "learn(frames, *, extend=None, region=None, find_cloth=True, threads=0)\n--\n\n"
-         "Makes a Recipe from frames of clean cloth: four at least, and better twenty.\n\n"
+         "Makes a Recipe from frames of clean cloth: four at least, and better forty.\n\n"
          "Flaws and unusable frames are left out, and named in a warning. With `extend`, the\n"
          "cloth is added to what that recipe knows. The rest are as for Inspector."},
         {}};

@@ -130,7 +130,7 @@ int fab_command_learn(int argc, char **argv)
         "Learns what clean cloth of one article looks like on one camera, dust included.\n"
         "Flaws in it are left out, listed, and shown in RECIPE.flaws.png.\n"
         "An INPUT is an image, a folder of images, a video or a URI. Four frames are enough, and\n"
-        "twenty are better. A camera gives " G_STRINGIFY(
+        "forty are better. A camera gives " G_STRINGIFY(
             CAMERA_FRAMES) ", unless --frames or Ctrl-C says otherwise.",
         "Examples:\n"
         "  fabric-inspect learn clean/ -o denim.recipe\n"
