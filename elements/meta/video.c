@@ -21,7 +21,7 @@ FabImage fab_image_from_video_frame(const GstVideoFrame *frame)
             (FabChannel){GST_VIDEO_FRAME_COMP_DATA(frame, c), GST_VIDEO_FRAME_COMP_STRIDE(frame, c),
                          format->pixel_stride[c], (int)format->w_sub[c], (int)format->h_sub[c]};
     /* GStreamer 1.22 puts V one byte after U in this format, not one sample. */
-    if (format->format == GST_VIDEO_FORMAT_P010_10LE)
+    if (format->format == GST_VIDEO_FORMAT_P010_10LE && image.channels[1].data)
         image.channels[2].data = image.channels[1].data + 2;
     return image;
 }

@@ -111,8 +111,8 @@ void fab_roll_note(FabRoll *roll, const char *format, ...)
 void fab_roll_add_gap(FabRoll *roll, FabPatch patch, gboolean exact, const char *reason)
 {
     /* Each frame gives gaps of its own, which people want to see as one for each cause and lane. */
-    for (guint i = roll->gaps->len; i-- > 0 && i + OPEN_GAPS >= roll->gaps->len;) {
-        FabRollGap *open = &g_array_index(roll->gaps, FabRollGap, i);
+    for (guint back = 1; back <= MIN(roll->gaps->len, OPEN_GAPS); back++) {
+        FabRollGap *open = &g_array_index(roll->gaps, FabRollGap, roll->gaps->len - back);
         const FabPatch was = open->patch;
         if (open->exact != exact || !g_str_equal(open->reason, reason) || patch.y < was.y ||
             patch.y > was.y + was.length || patch.x > was.x + was.width ||

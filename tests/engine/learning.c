@@ -203,7 +203,8 @@ START_TEST(one_clean_frame_in_a_thousand_passes_the_limit)
         for (int frame = 0; frame < 50; frame++)
             fab_evidence_add(
                 &evidence,
-                (float)(usual * pow(-log(fab_uniform(&random, 1e-6F, 0.999999F)), -scale)), 1);
+                (float)(usual * pow(-(double)logf(fab_uniform(&random, 1e-6F, 0.999999F)), -scale)),
+                1);
         chances[recipe] =
             (float)pow(fab_limit_learnt(FAB_MEASURE_NETWORK, &evidence) / usual, -1 / scale);
     }
