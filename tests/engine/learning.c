@@ -212,6 +212,21 @@ START_TEST(one_clean_frame_in_a_thousand_passes_the_limit)
 }
 END_TEST
 
+/* The stripes mislead the fit of the light, so a few frames differ from the rest in their shades.
+ */
+START_TEST(stripes_are_one_article_wherever_they_fall)
+{
+    const FabSimulatorSettings cloth = {
+        .seed = 4008, .width = 640, .height = 480, .design = FAB_DESIGN_STRIPES};
+    g_autoptr(FabLearner) learner = fab_learner_new();
+
+    add_clean(learner, &cloth, 0, 20);
+    g_autoptr(FabRecipe) recipe = fab_learner_finish(learner, NULL);
+    ck_assert_ptr_nonnull(recipe);
+    ck_assert_int_ge(fab_recipe_facts(recipe).frames, 18);
+}
+END_TEST
+
 START_TEST(a_recipe_stops_growing)
 {
     FabSimulatorSettings cloth = dyed_cloth(1);
@@ -235,5 +250,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, an_extended_recipe_knows_more, 0, CLOTHS);
     tcase_add_test(tests, more_evidence_brings_the_limit_closer);
     tcase_add_test(tests, one_clean_frame_in_a_thousand_passes_the_limit);
+    tcase_add_test(tests, stripes_are_one_article_wherever_they_fall);
     tcase_add_test(tests, a_recipe_stops_growing);
 }

@@ -116,7 +116,8 @@ static const FabSpecimen *commonest_of(const FabBatch *batch)
             sum +=
                 fab_shade_strangeness(a->shade, b->shade) +
                 hypotf(a->shade.tint[0] - b->shade.tint[0], a->shade.tint[1] - b->shade.tint[1]) /
-                    OTHER_TINT;
+                    OTHER_TINT +
+                (1 - fab_histogram_similarity(&a->histogram, &b->histogram)) / (1 - LIKE_SHADES);
         if (!a->left_out && sum < least) {
             least = sum;
             commonest = a;
