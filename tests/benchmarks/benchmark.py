@@ -164,6 +164,8 @@ class Benchmark:
                 for settings in (cloth, f"{cloth} {apart}")
             ]
             usual, unshared = self.rates(cases)
+            if self.resnet_rate:  # at its best so far, so that a slow moment flatters no row
+                self.resnet_rate = max(self.resnet_rate, self.peer("resnet")[1])
             cells = [*self.rate(usual), usual / cases[0].clip.pixels, f"{unshared / usual:.0%}"]
             row(f"{size} {pixel_format}, design {design}", cells)
 
