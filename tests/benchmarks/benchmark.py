@@ -219,7 +219,10 @@ class Benchmark:
                 for _ in range(ROUNDS)
             ]
             rate, call, chain = (statistics.median(rates) for rates in zip(*rounds, strict=True))
-            row(f"{clip.width}x{clip.height}", [rate / 1e6, f"{rate / call:.0%}", f"{rate / chain:.0%}"])
+            row(
+                f"{clip.width}x{clip.height}",
+                [rate / 1e6, f"{rate / call:.0%}", f"{rate / chain:.0%}"],
+            )
 
     def live(self) -> None:
         heading("Live 1080p60", "frames", "dropped", "median ms", "99% ms", "peak MB")

@@ -51,7 +51,7 @@ int main(int argc, char **argv)
     if (error)
         g_printerr("%s\n", error->message);
     else
-        printf("%.0f\n", 1e6 * (count - 1) * width * height /
-                             (double)(g_get_monotonic_time() - start));
+        printf("%.0f\n",
+               1e6 * (count - 1) * width * height / (double)(g_get_monotonic_time() - start));
     return error != NULL;
 }
