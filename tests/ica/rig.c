@@ -6,6 +6,8 @@ GstHarness *rig_new(const char *launch)
 {
     gst_init(NULL, NULL);
     GstHarness *harness = gst_harness_new_parse(launch);
+    if (rig_bus) /* its messages hold their elements, which hold it */
+        gst_bus_set_flushing(rig_bus, TRUE);
     gst_clear_object(&rig_bus);
     rig_bus = gst_bus_new();
     gst_element_set_bus(harness->element, rig_bus);
