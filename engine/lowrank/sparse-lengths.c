@@ -1,8 +1,9 @@
 #include "engine/base/vector.h"
 #include "fast.h"
 
-#define VECTORS 4 /* of blocks, solved side by side so that no division waits for another */
-#define GROUP (VECTORS * FAB_LANES)
+/* Blocks that are solved side by side, so that no division waits for another. */
+#define GROUP MIN(4 * FAB_LANES, 32)
+#define VECTORS (GROUP / FAB_LANES)
 #define EACH_VECTOR _Pragma("GCC unroll 4") for (int v = 0; v < VECTORS; v++)
 #define MOST_STEPS 12
 #define CLOSE_ENOUGH 0.01F /* Newton's next step would be about the square of this */
