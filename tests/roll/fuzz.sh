@@ -27,7 +27,7 @@ printf '\f' | cat "$work/corpus/timed" - "$work/corpus/timed" >"$work/corpus/two
 # shellcheck disable=SC2046 # the flags are separate words
 clang-22 -std=gnu23 -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I. -o "$work/fuzz" \
     tests/roll/fuzz-log.c engine/base/error.c engine/base/numbers.c engine/roll/align.c \
-    engine/roll/assess.c engine/roll/grade.c engine/roll/merge.c engine/roll/part.c \
-    engine/roll/reader.c engine/roll/roll.c $(pkg-config --cflags --libs gio-2.0 jansson) -lm
+    engine/roll/assess.c engine/roll/grade.c engine/roll/merge.c engine/log/part.c \
+    engine/log/reader.c engine/roll/roll.c $(pkg-config --cflags --libs gio-2.0 jansson) -lm
 G_SLICE=always-malloc G_DEBUG=fatal-warnings "$work/fuzz" -max_total_time=600 -timeout=10 \
     -artifact_prefix="$work/" "$@" "$work/corpus"
