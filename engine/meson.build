@@ -36,15 +36,6 @@ foreach level, flags : cpu_levels
   endforeach
 endforeach
 
-if host_machine.cpu_family() == 'x86_64'
-  foreach form, flags : {'bf16': [cpu_levels['avx512'], '-mavx512bf16'], 'int16': [cpu_levels['avx2'], '-DFAB_INT16']}
-    vector_libraries += static_library('vector-' + form, 'base/product.c',
-      c_args: [flags, '-ffp-contract=fast', '-DFAB_CPU_SUFFIX=_' + form],
-      dependencies: glib_dep,
-      gnu_symbol_visibility: 'hidden')
-  endforeach
-endif
-
 engine_static = static_library('engine', engine_sources,
   link_whole: vector_libraries,
   include_directories: root_include,

@@ -9,9 +9,7 @@ FabCpuLevel fab_cpu_best(void)
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
-        /* Intel's 16-bit products are no faster than its 32-bit ones. */
-        return __builtin_cpu_supports("avx512bf16") && __builtin_cpu_is("amd") ? FAB_CPU_BF16
-                                                                               : FAB_CPU_AVX512;
+        return FAB_CPU_AVX512;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return FAB_CPU_AVX2;
 #endif
@@ -20,16 +18,16 @@ FabCpuLevel fab_cpu_best(void)
 
 static FabCpuLevel level_from_environment(void)
 {
-    static const char *const names[] = {"baseline", "avx2", "avx512", "bf16"};
+    static const char *const names[] = {"baseline", "avx2", "avx512"};
     const char *wanted = g_getenv("FABRICINSPECT_CPU");
 
     if (!wanted)
-        return FAB_CPU_BF16;
+        return FAB_CPU_AVX512;
     for (guint level = 0; level < G_N_ELEMENTS(names); level++)
         if (g_str_equal(wanted, names[level]))
             return level;
-    g_warning("FABRICINSPECT_CPU=%s is ignored: use baseline, avx2, avx512 or bf16", wanted);
-    return FAB_CPU_BF16;
+    g_warning("FABRICINSPECT_CPU=%s is ignored: use baseline, avx2 or avx512", wanted);
+    return FAB_CPU_AVX512;
 }
 
 void fab_cpu_force(FabCpuLevel level)

@@ -8,9 +8,8 @@
 
 typedef enum {
     FAB_CPU_BASELINE, /* SSE2, or NEON on Arm */
-    FAB_CPU_AVX2,     /* with the network's products in 16-bit integers */
+    FAB_CPU_AVX2,
     FAB_CPU_AVX512,
-    FAB_CPU_BF16, /* AVX-512, with the network's products in bfloat16 */
 } FabCpuLevel;
 
 /* The best level that this CPU runs. */

@@ -1,21 +1,12 @@
-/* The one matrix product behind every convolution, gradient, covariance and projection. Unlike
- * BLAS it reads overlapping windows in place, and finishes each result while it is in a register.
+/* The one matrix product behind every convolution in training, gradient, covariance and projection.
+ * Unlike BLAS it reads overlapping windows in place, and finishes each result while it is in a
+ * register.
  */
 #pragma once
 
 #include "cpu.h"
 
 #define FAB_PRODUCT_COLUMNS 16
-#define FAB_PRODUCT_MOST_ROUNDED 12288
-#define FAB_PRODUCT_MOST_ROUNDED_COLUMNS 256
-#define FAB_PRODUCT_MOST_INT16 4095 /* that a value of a is rounded to */
-
-typedef enum {
-    FAB_FINISH_STORE,
-    FAB_FINISH_RELU,
-    FAB_FINISH_POOL_FIRST,  /* c[m / 2] = max(0, rows m and m + 1); `rows` must be even */
-    FAB_FINISH_POOL_SECOND, /* the same, with what c held in place of 0 */
-} FabFinish;
 
 /* c[m][n] = bias[n] + add[m][n] + the sum over r < runs and k < depth of a[r][m][k] b[r][k][n].
  * Strides count floats. */
@@ -28,15 +19,10 @@ typedef struct {
     gssize b_run;            /* the rows of b, add and c are `columns` apart */
     const float *bias, *add; /* either may be NULL; add may be c */
     float *c;
-    FabFinish finish;
-    /* Or NULL. With fab_product_round()'s form of b, a and b may be rounded to 16 bits. Then
-     * a_step is 1, a_row and depth are even, and 24 rows of a take at most FAB_PRODUCT_MOST_ROUNDED
-     * values, and c has at most FAB_PRODUCT_MOST_ROUNDED_COLUMNS. */
-    const float *rounded;
+    gboolean rectify; /* whether results below 0 become 0 */
     /* What the caller will read next, or NULL: so many floats of it are fetched with each row. */
     const float *ahead;
     gssize ahead_row;
-    const float *steps; /* the kernel's own: what 1 in each column's sum of integers is worth */
 } FabProduct;
 
 typedef struct {
@@ -45,24 +31,8 @@ typedef struct {
 
 FAB_CPU_DECLARE(FabProductKernel, fab_product_kernel);
 
-extern const FabProductKernel fab_product_kernel_bf16, fab_product_kernel_int16;
-
-/* Fills rows + 1 rows: b in bfloat16; b in whole steps of 16 bits; and each column's step. In the
- * first two, each two rows' values lie side by side in the space of one float. */
-void fab_product_round(const float *b, int rows, int columns, float *rounded);
-
 static inline void fab_multiply(const FabProduct *product)
 {
-#ifdef __x86_64__
-    const FabCpuLevel level = fab_cpu_level();
-
-    if (product->rounded && (level == FAB_CPU_BF16 || level == FAB_CPU_AVX2)) {
-        (level == FAB_CPU_BF16 ? fab_product_kernel_bf16 : fab_product_kernel_int16)
-            .multiply(product);
-        return;
-    }
-#endif
-
     FAB_CPU_PICK(fab_product_kernel)->multiply(product);
 }
 

@@ -138,7 +138,7 @@ FabFeatures *fab_extractor_rerun(FabExtractor *extractor, FabCapture *capture,
                             recipe ? recipe->reference.usual : NULL, &extractor->work, workers);
     fab_explain("compare with the expected picture");
 
-    const FabTensor input = fab_flat_field(expectation, &extractor->input, workers);
+    const FabRaster input = fab_flat_field(expectation, &extractor->input, workers);
     fab_model_run(features->settings.model, &input, features->levels, &extractor->work, workers);
     fab_features_draw_sample(features, workers);
     fab_features_merge_blocks(features, workers);

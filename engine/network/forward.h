@@ -1,21 +1,12 @@
-/* Runs a network. */
+/* Runs a model. That is in whole numbers, where every CPU level gives the same bits, unless its
+ * wiring needs floats. No model that training makes does. */
 #pragma once
 
-#include "engine/base/product.h"
 #include "engine/base/workers.h"
 #include "layers.h"
-#include "tensor.h"
-
-/* The product that makes row y of a convolution of `in`, less its bias, add, c and finish. */
-FabProduct fab_convolution_row(const FabTensor *in, int y, const float *weights, int channels,
-                               int kernel, int stride);
-
-/* Row y of one layer. `tensors` has the layers that it reads. `rounded` is a model's, or NULL for
- * full precision. */
-void fab_layer_run_row(const FabLayer *layer, const float *parameters, const float *rounded,
-                       const FabTensor *tensors, int y, FabFinish finish, float *out);
+#include "raster.h"
 
 /* `image` is padded, and its sides are multiples of FAB_MAX_SCALE. `outputs` are placed by the
  * caller. */
-void fab_model_run(const FabModel *model, const FabTensor *image,
+void fab_model_run(const FabModel *model, const FabRaster *image,
                    const FabTensor outputs[FAB_LEVELS], FabScratch *scratch, FabWorkers *workers);

@@ -21,11 +21,6 @@ static gboolean resolve_convolution(FabNetwork *network, FabLayer *layer, const 
     layer->biases = layer->weights + layer->fan_in * layer->channels;
     network->parameter_count = layer->biases + layer->channels;
 
-    const int depth = layer->kernel * from->channels, step = layer->stride * from->channels;
-    layer->allows_rounding = depth % 2 == 0 && step % 2 == 0 &&
-                             layer->channels <= FAB_PRODUCT_MOST_ROUNDED_COLUMNS &&
-                             layer->kernel * (24 * step + depth) <= FAB_PRODUCT_MOST_ROUNDED;
-
     const FabLayer *added = &network->layers[layer->add];
     return !layer->add || (added->scale == layer->scale && added->channels == layer->channels);
 }
@@ -52,6 +47,37 @@ static gboolean resolve_layer(FabNetwork *network, FabLayer *layer)
     }
 }
 
+/* From the last layer back, each says what it needs of those that it reads. */
+static gboolean resolve_holdings(FabNetwork *network)
+{
+    FabLayer *layers = network->layers;
+    int readers[FAB_MAX_LAYERS] = {};
+
+    for (int i = 0; i < network->count; i++)
+        layers[i].holds = FAB_HOLDS_BYTES;
+    for (int level = 0; level < FAB_LEVELS; level++)
+        layers[network->outputs[level]].holds = FAB_HOLDS_FEATURES;
+    for (int i = network->count - 1; i > 0; i--) {
+        const FabLayer *layer = &layers[i];
+        const gboolean linear = layer->kind == FAB_LAYER_LINEAR;
+        const gboolean enlarges = layer->kind == FAB_LAYER_ENLARGE;
+        const gboolean fits[] = {
+            [FAB_HOLDS_BYTES] = !linear && !enlarges,
+            [FAB_HOLDS_ADDENDS] = readers[i] == 1 && (layer->fan_in || enlarges),
+            [FAB_HOLDS_FEATURES] = readers[i] == 0 && linear && !layer->add,
+        };
+        const int addend = enlarges ? layer->input : layer->add;
+
+        if (!fits[layer->holds] || layers[addend].holds != FAB_HOLDS_BYTES)
+            return FALSE;
+        if (addend)
+            layers[addend].holds = FAB_HOLDS_ADDENDS;
+        readers[layer->input]++;
+        readers[layer->add]++;
+    }
+    return TRUE;
+}
+
 gboolean fab_network_resolve(FabNetwork *network)
 {
     network->parameter_count = 0;
@@ -69,8 +95,8 @@ gboolean fab_network_resolve(FabNetwork *network)
             network->layers[output].scale != FAB_LEVEL_SCALE(level) ||
             network->layers[output].channels != FAB_LEVEL_FEATURES(level))
             return FALSE;
-        network->layers[output].allows_rounding = FALSE; /* whitening magnifies its errors */
     }
+    network->allows_rounding = resolve_holdings(network);
     return TRUE;
 }
 

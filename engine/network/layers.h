@@ -30,6 +30,18 @@ typedef enum {
     FAB_LAYER_ENLARGE,  /* twice the size, bilinear */
 } FabLayerKind;
 
+/* What inspection keeps of a layer, and so who may read it. */
+typedef enum {
+    FAB_HOLDS_BYTES,    /* 8 bits, for convolutions and pooling */
+    FAB_HOLDS_ADDENDS,  /* 16 bits, for one layer that adds or enlarges them */
+    FAB_HOLDS_FEATURES, /* floats, for no other layer */
+} FabHolding;
+
+static inline int fab_value_size(FabHolding holds)
+{
+    return 1 << holds;
+}
+
 typedef struct {
     FabLayerKind kind;
     int input;
@@ -37,9 +49,9 @@ typedef struct {
     int add;                      /* a layer added before the normalisation, or 0 */
 
     /* Worked out by fab_network_resolve(). */
-    gboolean allows_rounding; /* whether its product may be taken in 16 bits */
-    int scale;                /* pixels of the image for each position */
-    int fan_in;               /* weights for each channel; 0 unless a convolution */
+    FabHolding holds;
+    int scale;           /* pixels of the image for each position */
+    int fan_in;          /* weights for each channel; 0 unless a convolution */
     int weights, biases; /* offsets among the parameters; weights are [ky][kx][input][output] */
 } FabLayer;
 
@@ -48,6 +60,7 @@ typedef struct {
     FabLayer layers[FAB_MAX_LAYERS];
     int outputs[FAB_LEVELS];
     int parameter_count;
+    gboolean allows_rounding; /* whether each layer can have a FabHolding */
 } FabNetwork;
 
 /* Fills in what follows from the layers. FALSE if they do not fit together. */
@@ -60,8 +73,8 @@ FabNetwork fab_network_default(void);
 struct FabModel {
     FabNetwork network;
     float *parameters;
-    float *rounded;                /* each layer's weights in 16 bits, at the same offset */
-    float *paired[FAB_MAX_LAYERS]; /* a layer's weights as a FabRowPair takes them, or NULL */
+    gboolean is_rounded;
+    struct FabRounded *rounded[FAB_MAX_LAYERS]; /* then, of each convolution */
     GBytes *file;
     char *id;
 };

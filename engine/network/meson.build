@@ -1,2 +1,2 @@
-engine_sources += files('forward.c', 'layers.c', 'model.c', 'tensor.c')
-vector_sources += files('resample.c', 'row-pairs.c')
+engine_sources += files('float-rows.c', 'forward.c', 'layers.c', 'model.c', 'probe.c', 'raster.c', 'rounding.c', 'tensor.c')
+vector_sources += files('convolve.c', 'resample-bytes.c', 'resample.c')

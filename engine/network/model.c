@@ -1,6 +1,6 @@
 #include "engine/base/error.h"
 #include "engine/base/store.h"
-#include "row-pairs.h"
+#include "rounding.h"
 
 /* Layers after the image, the fine and coarse outputs, and the parameters. */
 static const FabFormat format = {"model", 1, "(a(iiiiii)iiau)"};
@@ -9,9 +9,8 @@ static void clear(gpointer data)
 {
     FabModel *model = data;
     g_aligned_free(model->parameters);
-    g_aligned_free(model->rounded);
     for (int i = 0; i < model->network.count; i++)
-        g_aligned_free(model->paired[i]);
+        g_aligned_free(model->rounded[i]);
     g_bytes_unref(model->file);
     g_free(model->id);
 }
@@ -36,44 +35,9 @@ static FabModel *allocate(const FabNetwork *network, GBytes *file)
     FabModel *model = g_atomic_rc_box_new0(FabModel);
     model->network = *network;
     model->parameters = g_aligned_alloc(network->parameter_count, sizeof(float), 64);
-    model->rounded = g_aligned_alloc(network->parameter_count, sizeof(float), 64);
     model->file = g_bytes_ref(file);
     model->id = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file);
     model->id[16] = '\0';
-    return model;
-}
-
-static float *pair_weights(const FabLayer *layer, const float *kernel)
-{
-    static const float shares[FAB_PAIR_PRODUCTS][3] = {
-        {0.5F, 0.5F, 0.5F}, {0.5F, -0.5F, 0.5F}, {1, 0, 0}, {0, 0, 1}};
-    const int depth = layer->fan_in / 3, count = depth * layer->channels;
-    const gssize size = fab_pair_weights_size(layer);
-    float *paired = g_aligned_alloc0(FAB_PAIR_PRODUCTS * size, sizeof(float), 64);
-
-    for (int number = 0; number < FAB_PAIR_PRODUCTS; number++) {
-        float *weights = paired + number * size;
-        for (int row = 0; row < 3; row++)
-            for (int i = 0; i < count; i++)
-                weights[i] += shares[number][row] * kernel[row * count + i];
-        fab_product_round(weights, depth, layer->channels, weights + count);
-    }
-    return paired;
-}
-
-/* Works out the forms of the weights that the faster products take. */
-static FabModel *prepare(FabModel *model)
-{
-    for (int i = 1; i < model->network.count; i++) {
-        const FabLayer *layer = &model->network.layers[i];
-        const float *weights = model->parameters + layer->weights;
-        if (!layer->allows_rounding)
-            continue;
-        fab_product_round(weights, layer->fan_in, layer->channels, model->rounded + layer->weights);
-        if (layer->kernel == 3 &&
-            MAX(layer->fan_in / 9, layer->channels) <= FAB_MOST_PAIRED_CHANNELS)
-            model->paired[i] = pair_weights(layer, weights);
-    }
     return model;
 }
 
@@ -124,8 +88,10 @@ FabModel *fab_model_from_bytes(GBytes *bytes, GError **error)
     if (read_layers(layers, &network) &&
         g_variant_n_children(parameters) == (gsize)network.parameter_count) {
         FabModel *model = allocate(&network, bytes);
-        if (fab_store_get_floats(parameters, model->parameters, network.parameter_count))
-            return prepare(model);
+        if (fab_store_get_floats(parameters, model->parameters, network.parameter_count)) {
+            model->is_rounded = network.allows_rounding && fab_model_round(model);
+            return model;
+        }
         fab_model_unref(model);
     }
     g_set_error(error, FAB_ERROR, FAB_ERROR_CORRUPT,

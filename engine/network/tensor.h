@@ -25,6 +25,3 @@ void fab_tensor_place(FabTensor *tensor, float *memory);
 
 /* Shapes it and places it. */
 FabTensor fab_tensor_in(FabScratch *scratch, int width, int height, int channels);
-
-/* Clears the padding beside row y, and beyond it if it is the first or last. */
-void fab_tensor_pad_row(const FabTensor *tensor, int y);

@@ -45,16 +45,16 @@ void fab_crop_prepare(FabCrop *crop, const FabImage *image, const FabMemory *mem
         fab_expect_pattern(&expectation, (FabSearch){memory, .own = -1, .clean = TRUE}, NULL, NULL);
     else
         fab_expect_plain(&expectation, NULL, NULL);
-    const FabTensor flat = fab_flat_field(&expectation, &pixels, NULL);
+    const FabRaster flat = fab_flat_field(&expectation, &pixels, NULL);
     const FabBox box = cloth.cells.box;
 
     memset(crop, 0, sizeof *crop);
-    for (int y = 0; y < box.height; y++) {
-        memcpy(crop->pixels[y], fab_tensor_at(&flat, 0, y), sizeof(float) * box.width);
-        for (int x = 0; x < box.width; x++)
+    for (int y = 0; y < box.height; y++)
+        for (int x = 0; x < box.width; x++) {
+            crop->pixels[y][x] = fab_image_value(*fab_raster_at(&flat, x, y));
             crop->truth[y / BLOCK][x / BLOCK] +=
                 cover[y * cover_stride + box.x + x] / (BLOCK * BLOCK);
-    }
+        }
     for (int y = 0; y < FAB_CROP; y += BLOCK)
         for (int x = 0; x < FAB_CROP; x += BLOCK)
             if (x >= box.width || y >= box.height ||

@@ -1,7 +1,7 @@
 #include "shard.h"
 
 #include "elementwise.h"
-#include "engine/network/forward.h"
+#include "engine/network/float-rows.h"
 
 /* Lays the tensors out in `memory`, unless that is NULL. Returns the floats that they need. */
 static gsize lay_out(FabShard *shard, const FabNetwork *network, float *memory)
@@ -115,14 +115,10 @@ static void forward(const Group *group, int end, FabRandom *random)
     for (int i = 1; i < end; i++) {
         const FabLayer *layer = &pass->network->layers[i];
         gboolean normalised = is_normalised(pass, i);
-        FabFinish finish =
-            layer->kind == FAB_LAYER_RELU && !normalised ? FAB_FINISH_RELU : FAB_FINISH_STORE;
-        for (int crop = 0; crop < group->count; crop++) {
-            const FabTensor *out = normalised ? &shard->standard[crop][i] : &shard->values[crop][i];
-            for (int y = 0; y < out->height; y++)
-                fab_layer_run_row(layer, pass->parameters, NULL, shard->values[crop], y, finish,
-                                  fab_tensor_at(out, 0, y));
-        }
+        for (int crop = 0; crop < group->count; crop++)
+            fab_layer_run(layer, pass->parameters, shard->values[crop],
+                          layer->kind == FAB_LAYER_RELU && !normalised,
+                          normalised ? &shard->standard[crop][i] : &shard->values[crop][i]);
         if (normalised)
             normalise(group, i);
         for (int crop = 0; crop < group->count && dropout_of(pass, i) > 0; crop++)

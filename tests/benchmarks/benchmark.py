@@ -177,7 +177,7 @@ class Benchmark:
 
     def cpus(self) -> None:
         heading("The chain at 1080p, by CPU level", "Mpx/s", "x ResNet")
-        cases = [Case(self.clip(HD), cpu=cpu) for cpu in ("baseline", "avx2", "avx512", "bf16")]
+        cases = [Case(self.clip(HD), cpu=cpu) for cpu in ("baseline", "avx2", "avx512")]
         for case, rate in zip(cases, self.rates(cases), strict=True):
             row(f"at most {case.cpu}", self.rate(rate))
 
@@ -325,16 +325,11 @@ class Benchmark:
         description = execute(self.built("time-network"), self.options.seconds).output
         ours = json.loads(description)
         runtime, rate = self.peer("ours", description)
-        share = ours["pixel_rate"] * ours["multiply_adds_a_pixel"] / ours["peak_multiply_adds"]
 
-        heading("Our network alone, 4096x256", "Mpx/s", "x ResNet", "x OpenVINO", "of peak")
+        heading("Our network alone, 4096x256", "Mpx/s", "x ResNet", "x OpenVINO")
         row(runtime, self.rate(rate))
-        row(
-            "our kernels",
-            [*self.rate(ours["pixel_rate"]), ours["pixel_rate"] / rate, f"{share:.0%}"],
-        )
+        row("our kernels", [*self.rate(ours["pixel_rate"]), ours["pixel_rate"] / rate])
         print(f"Multiply-adds a pixel: {ours['multiply_adds_a_pixel']:.0f}")
-        print(f"The CPU's fp32 peak: {2 * ours['peak_multiply_adds'] / 1e9:.0f} GFLOP/s")
 
     def anomalib(self) -> None:
         heading("anomalib's whole models, 4096x256", "Mpx/s", "x ResNet", "our chain")

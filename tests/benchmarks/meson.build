@@ -1,6 +1,3 @@
 # benchmark.py builds these when it needs them. Only the loop for the CPU's peak gains from "native".
-executable('time-network', 'time-network.c',
-  c_args: ['-ffp-contract=fast', meson.is_cross_build() ? [] : cc.get_supported_arguments('-march=native')],
-  dependencies: engine_internal_dep,
-  build_by_default: false)
+executable('time-network', 'time-network.c', dependencies: engine_internal_dep, build_by_default: false)
 executable('time-inspector', 'time-inspector.c', dependencies: engine_dep, build_by_default: false)

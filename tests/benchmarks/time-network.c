@@ -1,5 +1,4 @@
-/* Prints, as JSON, the built-in network's layers, the time that it alone takes on a 4096x256 frame,
- * and the multiply-adds a second that the same cores can do at best.
+/* Prints, as JSON, the built-in network's layers, and its rate alone on a 4096x256 frame.
  *
  * usage: time-network SECONDS */
 #include <stdio.h>
@@ -9,64 +8,27 @@
 #define WIDTH 4096
 #define HEIGHT 256
 
-#if defined(__AVX512F__)
-#define LANES 16
-#elif defined(__AVX__)
-#define LANES 8
-#else
-#define LANES 4
-#endif
-#define CHAINS 12 /* enough to hide a multiply-add's latency, and few enough for the registers */
-#define ROUNDS 1000000
-
-typedef float Lanes __attribute__((vector_size(LANES * sizeof(float))));
-
 typedef struct {
     FabModel *model;
-    FabTensor image, outputs[FAB_LEVELS];
+    FabRaster image;
+    FabTensor outputs[FAB_LEVELS];
     FabScratch scratch;
     FabWorkers *workers;
 } Bench;
-
-static void multiply_and_add(gpointer data, int task, int worker)
-{
-    volatile float factor = 0.5F;
-    Lanes by = (Lanes){0} + factor, sums[CHAINS];
-
-    for (int i = 0; i < CHAINS; i++)
-        sums[i] = by * (float)i;
-    for (int round = 0; round < ROUNDS; round++)
-#pragma GCC unroll 16
-        for (int i = 0; i < CHAINS; i++)
-            sums[i] = sums[i] * by + by;
-    for (int i = 1; i < CHAINS; i++)
-        sums[0] += sums[i];
-    volatile Lanes kept G_GNUC_UNUSED = sums[0];
-}
-
-static void run_peak(Bench *bench)
-{
-    fab_workers_run(bench->workers, fab_workers_count(bench->workers), multiply_and_add, NULL);
-}
-
-static void run_network(Bench *bench)
-{
-    fab_model_run(bench->model, &bench->image, bench->outputs, &bench->scratch, bench->workers);
-}
 
 static int compare_times(gconstpointer a, gconstpointer b)
 {
     return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
 }
 
-static double median_seconds(void (*run)(Bench *), Bench *bench, double seconds)
+static double median_seconds(Bench *bench, double seconds)
 {
     g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(gint64));
     gint64 end = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
 
     while (times->len < 5 || g_get_monotonic_time() < end) {
         gint64 start = g_get_monotonic_time();
-        run(bench);
+        fab_model_run(bench->model, &bench->image, bench->outputs, &bench->scratch, bench->workers);
         gint64 took = g_get_monotonic_time() - start;
         g_array_append_val(times, took);
     }
@@ -105,21 +67,19 @@ int main(int argc, char **argv)
 
     bench.model = fab_model_builtin();
     bench.workers = fab_workers_get(0);
-    bench.image = fab_tensor_in(&memory[FAB_LEVELS], WIDTH, HEIGHT, 1);
+    bench.image = fab_raster_image(&memory[FAB_LEVELS], WIDTH, HEIGHT);
     for (int level = 0; level < FAB_LEVELS; level++)
         bench.outputs[level] =
             fab_tensor_in(&memory[level], WIDTH / FAB_LEVEL_SCALE(level),
                           HEIGHT / FAB_LEVEL_SCALE(level), FAB_LEVEL_FEATURES(level));
     for (int y = 0; y < HEIGHT; y++) {
-        fab_tensor_pad_row(&bench.image, y);
+        fab_raster_pad_row(&bench.image, y);
         for (int x = 0; x < WIDTH; x++)
-            *fab_tensor_at(&bench.image, x, y) = (float)g_random_double_range(-1, 1);
+            *fab_raster_at(&bench.image, x, y) =
+                fab_image_byte((float)g_random_double_range(-1, 1));
     }
 
-    double peak = (double)fab_workers_count(bench.workers) * ROUNDS * CHAINS * LANES /
-                  median_seconds(run_peak, &bench, seconds / 4);
-    printf("{\"peak_multiply_adds\": %f, \"pixel_rate\": %f, ", peak,
-           WIDTH * HEIGHT / median_seconds(run_network, &bench, seconds));
+    printf("{\"pixel_rate\": %f, ", WIDTH * HEIGHT / median_seconds(&bench, seconds));
     print_layers(&bench.model->network);
     puts("}");
     return 0;

@@ -4,6 +4,7 @@
 #include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/detect/expected/history.h"
+#include "engine/detect/saliency/saliency.h"
 #include "engine/detect/saliency/shading.h"
 
 /* More than a stream with no recipe takes to learn its reference. */
@@ -82,8 +83,10 @@ static gboolean a_growing_defect_is_not_learnt(const Article *article, Rig *rig,
         if (i == LONG_RUN)
             rig_inspect(unaware, &frame->image);
     }
-    return marked_within(rig->findings, band) > 0 &&
-           rig->findings->score > 0.6 * unaware->findings->score;
+    /* A stream's threshold may rise while the band is faint, within a bound. */
+    const double ratio = rig->findings->score / unaware->findings->score;
+    return marked_within(rig->findings, band) > 0 && ratio > 0.5 &&
+           ratio * unaware->saliency->scale / rig->saliency->scale > 0.7;
 }
 
 /* The light falls to 65% over `frames` frames. */

@@ -27,15 +27,16 @@ START_TEST(model_1_gives_its_features)
     g_autoptr(FabModel) model = fab_model_load(FIXTURES "/v1.model", NULL);
     g_autoptr(Frame) frame = stained_frame();
     FabScratch memory[FAB_LEVELS + 2] = {0};
-    const FabTensor input = fab_tensor_in(&memory[FAB_LEVELS], SIDE, SIDE, 1);
+    const FabRaster input = fab_raster_image(&memory[FAB_LEVELS], SIDE, SIDE);
     FabTensor levels[FAB_LEVELS];
 
     ck_assert_ptr_nonnull(model);
     ck_assert_str_eq(fab_model_id(model), "c721322c527f49f3");
     for (int y = 0; y < SIDE; y++) {
-        fab_tensor_pad_row(&input, y);
+        fab_raster_pad_row(&input, y);
         for (int x = 0; x < SIDE; x++)
-            *fab_tensor_at(&input, x, y) = (float)(frame->pixels[y * SIDE + x] - 134) / 20;
+            *fab_raster_at(&input, x, y) =
+                fab_image_byte((float)(frame->pixels[y * SIDE + x] - 134) / 20);
     }
     for (int level = 0; level < FAB_LEVELS; level++)
         levels[level] = fab_tensor_in(&memory[level], SIDE / FAB_LEVEL_SCALE(level),

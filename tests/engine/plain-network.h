@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/base/random.h"
-#include "engine/network/layers.h"
-#include "engine/network/tensor.h"
+#include "engine/network/raster.h"
+#include "engine/network/rounding.h"
 
 typedef struct {
     int width, height, channels;
@@ -19,11 +19,15 @@ typedef struct {
     Plane layers[FAB_MAX_LAYERS];
 } Planes;
 
-Planes run_plainly(const FabModel *model, const FabTensor *image);
+/* By the parameters, or in `whole` numbers as rounding.h has them. */
+Planes run_plainly(const FabModel *model, const FabRaster *image, gboolean whole);
 void planes_clear(Planes *planes);
 
 /* Random layers, wired in any way that a model's file may hold. */
 FabNetwork random_network(FabRandom *random);
+
+/* The same, of those that allow rounding. */
+FabNetwork random_rounded_network(FabRandom *random);
 
 /* Each kind of layer once or twice, and few weights. */
 FabNetwork small_network(void);

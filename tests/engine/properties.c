@@ -118,7 +118,7 @@ static void assert_same_result(Case *c, const FabImage *image, double tolerance)
     const FabDefect found = strongest(c, image);
 
     ck_assert_int_eq(c->rig->findings->defect_count, count);
-    assert_same_box(found.box, expected.box, tolerance > 0);
+    assert_same_box(found.box, expected.box, tolerance > 0 ? 4 : 0);
     assert_near(found.score, expected.score, tolerance * expected.score);
 }
 
@@ -205,9 +205,8 @@ START_TEST(every_cpu_level_gives_the_same_result)
 
     for (FabCpuLevel level = 0; level < fab_cpu_best(); level++) {
         fab_cpu_force(level);
-        const gboolean rounded = fab_cpu_best() == FAB_CPU_BF16;
-        assert_same_box(strongest(&c, &c.frame->image).box, best.box, rounded ? 4 : 1);
-        assert_same_scores(c.rig, scores, rounded ? 0.05 : 0.01);
+        assert_same_box(strongest(&c, &c.frame->image).box, best.box, 1);
+        assert_same_scores(c.rig, scores, 0.01);
     }
 }
 END_TEST

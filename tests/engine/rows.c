@@ -246,7 +246,7 @@ START_TEST(plain_cloth_is_flattened)
         fab_expectation_begin(&expectation, capture, &cloth, NULL);
         fab_expect_plain(&expectation, NULL, NULL);
         fab_map_row(&cloth.inset, 2)[3] = 0;
-        const FabTensor flat = fab_flat_field(&expectation, &pixels, NULL);
+        const FabRaster flat = fab_flat_field(&expectation, &pixels, NULL);
         const double contrast = cloth.typical.spread / cloth.typical.level + 0.04;
         for (int y = 0; y < flat.height; y++)
             for (int x = 0; x < flat.width; x++) {
@@ -254,7 +254,8 @@ START_TEST(plain_cloth_is_flattened)
                     x >= box.width || y >= box.height || (x / 4 == 3 && y / 4 == 2);
                 const double luma = off ? 0 : *fab_capture_at(capture, box.x + x, box.y + y);
                 const double value = (luma / light_at(&expectation, x, y) - 1) / contrast;
-                assert_near(*fab_tensor_at(&flat, x, y), off ? 0 : CLAMP(value, -5, 5), 1e-4);
+                assert_near(fab_image_value(*fab_raster_at(&flat, x, y)),
+                            off ? 0 : CLAMP(value, -5, 5), off ? 0 : FAB_IMAGE_STEP / 2 + 1e-4);
             }
     }
 }

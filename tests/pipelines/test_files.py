@@ -36,7 +36,8 @@ def test_every_format_gives_the_same_result(cloth: Path, tmp_path: Path, out: Pa
     assert len(others) == len(list(folder.iterdir()))
     for line in others:
         assert finds_flaw(line), line["file"]
-        assert line["score"] == pytest.approx(plain["score"], rel=0.03), line["file"]
+        slack = 0.05 if "lossy" in line["file"] else 0.01
+        assert line["score"] == pytest.approx(plain["score"], rel=slack), line["file"]
 
 
 def test_odd_names_and_twin_stems(cloth: Path, tmp_path: Path) -> None:

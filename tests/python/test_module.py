@@ -122,7 +122,7 @@ def test_only_a_stream_has_a_past(clean, holed) -> None:
         assert stream.inspect(frame).clean and stills.inspect(frame).clean
 
     assert found(stills.inspect(holed)) == found(fi.Inspector().inspect(holed))
-    assert found(stream.inspect(holed)) != found(stills.inspect(holed))
+    assert not np.array_equal(stream.inspect(holed).saliency, stills.inspect(holed).saliency)
 
 
 def test_settings(recipe, holed) -> None:

@@ -4,16 +4,16 @@
 #pragma once
 
 #include "engine/detect/expected/expectation.h"
-#include "engine/network/tensor.h"
+#include "engine/network/raster.h"
 
 /* The cloth's box, padded to a multiple of FAB_MAX_SCALE, in `scratch`. All that is not cloth is 0.
  */
-FabTensor fab_flat_field(const FabExpectation *expectation, FabScratch *scratch,
+FabRaster fab_flat_field(const FabExpectation *expectation, FabScratch *scratch,
                          FabWorkers *workers);
 
 typedef struct {
-    /* The tensor's rows in one row of cells. */
-    void (*flatten)(const FabExpectation *expectation, int row, const FabTensor *out);
+    /* The rows in one row of cells. */
+    void (*flatten)(const FabExpectation *expectation, int row, const FabRaster *out);
 } FabFlatRows;
 
 FAB_CPU_DECLARE(FabFlatRows, fab_flat_rows);

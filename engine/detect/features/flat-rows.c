@@ -6,8 +6,6 @@
 #define SPAN 1024 /* pixels */
 /* Smooth cloth is not raised to full contrast, so the network can tell that its marks are faint. */
 #define LEAST_CONTRAST 0.04F
-/* A plainer defect gains nothing, and disturbs the features around it. */
-#define MOST_CONTRAST 5.0F
 #define OVER_BLOCKS 1.15F /* a cell's contrast, for that within its blocks */
 #define SMOOTHEST 0.01F
 
@@ -82,7 +80,7 @@ static void spread_gains(Span *span, int row)
             span->gains[FAB_BLOCK * i + k] = inset[i] > 0 ? gains[i] : 0;
 }
 
-static void flatten_row(const Span *span, int y, float *restrict out)
+static void flatten_row(const Span *span, int y, guint8 *restrict out)
 {
     const FabView *view = &span->expectation->view;
     const FabBox box = view->cloth->cells.box;
@@ -92,17 +90,18 @@ static void flatten_row(const Span *span, int y, float *restrict out)
     const float *own = span->patterns[y / 2 & 3],
                 *next = span->patterns[(y / 2 + (y % 2 ? 1 : 3)) & 3];
 
-    for (int x = 0; x < span->width; x++)
+    const gboolean matched = span->expectation->matched;
+
+    for (int x = 0, width = span->width; x < width; x++) {
         // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): spread_light() fills this width
-        out[x] = (float)luma[x] * fab_mix(span->lights[1][x], far[x], fabsf(place));
-    if (span->expectation->matched)
-        for (int x = 0; x < span->width; x++)
-            out[x] *= 0.75F * own[x] + 0.25F * next[x];
-    for (int x = 0; x < span->width; x++)
-        out[x] = fab_clamp((out[x] - 1) * span->gains[x], -MOST_CONTRAST, MOST_CONTRAST);
+        float ratio = (float)luma[x] * fab_mix(span->lights[1][x], far[x], fabsf(place));
+        if (matched)
+            ratio *= 0.75F * own[x] + 0.25F * next[x];
+        out[x] = fab_image_byte((ratio - 1) * span->gains[x]);
+    }
 }
 
-static void flatten(const FabExpectation *expectation, int row, const FabTensor *out)
+static void flatten(const FabExpectation *expectation, int row, const FabRaster *out)
 {
     const FabBox box = expectation->view.cloth->cells.box;
     const int top = row * FAB_CELL, end = MIN(top + FAB_CELL, box.height);
@@ -118,12 +117,12 @@ static void flatten(const FabExpectation *expectation, int row, const FabTensor 
                 spread_pattern(&span, fine_row++);
             if (y % FAB_BLOCK == 0)
                 spread_gains(&span, y / FAB_BLOCK);
-            flatten_row(&span, y, fab_tensor_at(out, span.x, y));
+            flatten_row(&span, y, fab_raster_at(out, span.x, y));
         }
     }
     for (int y = top; y < top + FAB_CELL; y++) {
         const int written = y < end ? box.width : 0;
-        memset(fab_tensor_at(out, written, y), 0, sizeof(float) * (out->width - written));
+        memset(fab_raster_at(out, written, y), FAB_IMAGE_ZERO, out->width - written);
     }
 }
 
