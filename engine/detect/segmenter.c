@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Blocks down to this share of the threshold join a defect, so that a faint line stays whole. */
-#define JOINING_SHARE 0.4F
+#define JOINING_SHARE 0.35F
 #define LEAST_JOINING 2.0F /* saliency, however high the sensitivity: sound cloth has 1 */
 #define HIGHEST_OUTLINE 2  /* times the threshold */
 #define GLOW 0.2F          /* of the peak */

@@ -8,7 +8,8 @@
 /* Frames tell of peaks that are up to so many times as rare as one in all of them. */
 #define FORESIGHT 25
 #define RAREST 1000
-#define USUAL_FRAMES 4 /* that the usual deviation counts for */
+#define USUAL_FRAMES 4   /* that the usual deviation counts for */
+#define ENOUGH_FRAMES 10 /* to have shown the slubs that the cloth has */
 
 #define TILE 32      /* pixels; nearer marks count as one */
 #define RUNNING 2.0F /* times the median tile */
@@ -74,8 +75,13 @@ static float deviations_for(const FabEvidence *evidence)
 
 float fab_limit_learnt(int measure, const FabEvidence *evidence)
 {
+    /* The network sees slubs. A few quiet frames say little more of those than none do. */
+    const float unsure = measure == FAB_MEASURE_NETWORK ? 1 - evidence->weight / ENOUGH_FRAMES : 0;
+    const float guess = measures[measure].least_guess;
+
     return fab_clamp(limit_at(evidence, measures[measure].deviation, deviations_for(evidence)),
-                     measures[measure].least_learnt, HIGHEST * measures[measure].least_guess);
+                     fab_mix(measures[measure].least_learnt, guess, MAX(unsure, 0)),
+                     HIGHEST * guess);
 }
 
 float fab_limit_bound(int measure, float limit)
