@@ -43,6 +43,12 @@ static inline float fab_clamp(float value, float low, float high)
     return MIN(value, high);
 }
 
+/* Or the nearest that 16 bits hold. Compilers vectorise this. */
+static inline gint16 fab_nearest_short(float value)
+{
+    return (gint16)((int)(fab_clamp(value, -G_MAXINT16, G_MAXINT16) + 32768.5F) - 32768);
+}
+
 /* logf() of a positive number and expf() of a modest one, to 5 digits, in a form that compilers
  * vectorise. */
 static inline float fab_log(float value)

@@ -66,6 +66,18 @@ FAB_INLINE FabVector fab_root(FabVector vector)
 #endif
 }
 
+/* To 11 bits, at least. */
+FAB_INLINE FabVector fab_rough_inverse(FabVector vector)
+{
+#if FAB_LANES == 16
+    return _mm512_rcp14_ps(vector);
+#elif FAB_LANES == 8
+    return _mm256_rcp_ps(vector);
+#else
+    return 1 / vector;
+#endif
+}
+
 FAB_INLINE int fab_any_over(FabVector vector, float limit)
 {
 #if FAB_LANES == 16

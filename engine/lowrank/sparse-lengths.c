@@ -6,7 +6,7 @@
 #define VECTORS (GROUP / FAB_LANES)
 #define EACH_VECTOR _Pragma("GCC unroll 4") for (int v = 0; v < VECTORS; v++)
 #define MOST_STEPS 12
-#define CLOSE_ENOUGH 0.01F /* Newton's next step would be about the square of this */
+#define CLOSE_ENOUGH 0.04F /* Newton's next step would be about the square of this */
 
 /* Four features of a vector's worth of blocks, squared, with one feature to a row. */
 FAB_INLINE void gather_squares(const float *blocks, gssize size, float *rows)
@@ -18,8 +18,16 @@ FAB_INLINE void gather_squares(const float *blocks, gssize size, float *rows)
         fab_store(rows + k * GROUP, four[k] * four[k]);
 }
 
-/* Newton's method on 1 / |y / (t + reach)| = 1, which is nearly linear in t, from below. By
- * Jensen's inequality, t is at least |y| less the mean reach, weighted by y's squares. */
+/* By Jensen's inequality, t is at least |y| less the mean reach, weighted by y's squares. This is
+ * a little more, since steps from near 0 are short. */
+FAB_INLINE FabVector first_guess(FabVector squares, FabVector weighted_reach)
+{
+    const FabVector length = fab_root(squares), reach = weighted_reach / (squares + 1e-30F);
+
+    return fab_max(0.14F * length, length - 0.94F * reach);
+}
+
+/* Newton's method on 1 / |y / (t + reach)| = 1, which is nearly linear in t. */
 static void solve_group(const FabBackground *background, const float *blocks,
                         float *restrict lengths)
 {
@@ -38,13 +46,13 @@ static void solve_group(const FabBackground *background, const float *blocks,
             reach[v] += square * background->reach[k];
         }
     EACH_VECTOR
-        t[v] = fab_max(zero, fab_root(t[v]) - reach[v] / (t[v] + 1e-30F));
+        t[v] = first_guess(t[v], reach[v]);
 
     for (int step = 0; step < MOST_STEPS; step++) {
         FabVector total[VECTORS] = {0}, slope[VECTORS] = {0}, worst = zero;
         for (int k = 0; k < size; k++)
             EACH_VECTOR {
-                const FabVector inverse = 1 / (t[v] + background->reach[k]);
+                const FabVector inverse = fab_rough_inverse(t[v] + background->reach[k]);
                 const FabVector term =
                     fab_load(squares + k * GROUP + v * FAB_LANES) * inverse * inverse;
                 total[v] += term;
@@ -52,8 +60,8 @@ static void solve_group(const FabBackground *background, const float *blocks,
             }
         EACH_VECTOR {
             const FabVector excess = fab_root(total[v]) - 1;
+            worst = fab_max(worst, fab_select(t[v] > 0, fab_max(excess, -excess), excess));
             t[v] = fab_max(t[v] + total[v] * excess / (slope[v] + 1e-30F), zero);
-            worst = fab_max(worst, excess);
         }
         if (!fab_any_over(worst, CLOSE_ENOUGH))
             break;

@@ -1,9 +1,6 @@
 #include "convolve.h"
 
-#include "engine/base/vector.h"
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "engine/base/whole-vector.h"
 
 #define COLUMNS FAB_ROUNDED_COLUMNS
 #define VECTORS (COLUMNS / FAB_LANES)
@@ -12,10 +9,9 @@
 #define MOST_STEPS ((2 * FAB_HALO + 1) * (2 * FAB_HALO + 1) * FAB_MAX_CHANNELS / 4)
 #define UNROLLED _Pragma("GCC unroll 16")
 
-/* A lane is a channel: as two sums of 16 bits, which wrap around, or as one of 32. */
+/* A lane is a channel, with two sums of 16 bits. */
 typedef guint16 Halves [[gnu::vector_size(sizeof(FabVector)), gnu::may_alias]];
 typedef gint16 Signed [[gnu::vector_size(sizeof(FabVector))]];
-typedef gint32 Sums [[gnu::vector_size(sizeof(FabVector)), gnu::may_alias]];
 
 /* Each half is the sum of two products, of unsigned bytes and signed ones. */
 FAB_INLINE Halves multiply_bytes(Halves bytes, Halves weights)
@@ -30,20 +26,6 @@ FAB_INLINE Halves multiply_bytes(Halves bytes, Halves weights)
 #endif
 }
 
-FAB_INLINE Sums join_halves(Halves halves, Halves gains)
-{
-#if FAB_LANES == 16
-    return (Sums)_mm512_madd_epi16((__m512i)halves, (__m512i)gains);
-#elif FAB_LANES == 8
-    return (Sums)_mm256_madd_epi16((__m256i)halves, (__m256i)gains);
-#elif defined(__SSE2__)
-    return (Sums)_mm_madd_epi16((__m128i)halves, (__m128i)gains);
-#else
-    return ((Sums)halves << 16 >> 16) * ((Sums)gains & 0xffff) +
-           ((Sums)halves >> 16) * ((Sums)gains >> 16);
-#endif
-}
-
 typedef struct {
     FabLayer layer;
     const FabRounded *rounded;
@@ -55,13 +37,14 @@ typedef struct {
 } Row;
 
 /* Two positions' sums become addends, or bytes, from the `at`-th value of the row. */
-FAB_INLINE void narrow_pair(const Row *row, const FabColumns *columns, const Sums *sums, gssize at)
+FAB_INLINE void narrow_pair(const Row *row, const FabColumns *columns, const FabSums *sums,
+                            gssize at)
 {
     const FabLayer *layer = &row->layer;
     const gssize channels = layer->channels;
     const gint16 floor = layer->kind == FAB_LAYER_RELU ? 0 : G_MININT16;
 #if FAB_LANES == 8
-    const Sums *shifts = (const Sums *)columns->shifts;
+    const FabSums *shifts = (const FabSums *)columns->shifts;
     __m256i addends[2];
 
     UNROLLED for (int m = 0; m < 2; m++)
@@ -102,8 +85,8 @@ FAB_INLINE void narrow_pair(const Row *row, const FabColumns *columns, const Sum
 #endif
 }
 
-FAB_INLINE void finish_tile(const Row *row, const FabColumns *columns, const Sums *sums, gssize at,
-                            int count)
+FAB_INLINE void finish_tile(const Row *row, const FabColumns *columns, const FabSums *sums,
+                            gssize at, int count)
 {
     const FabLayer *layer = &row->layer;
     const gssize channels = layer->channels;
@@ -128,7 +111,7 @@ FAB_INLINE void add_step(const guint8 *in, gssize pitch, const Halves *weights, 
     {
         gint32 four = 0;
         memcpy(&four, in + m * pitch, sizeof four);
-        const Halves bytes = (Halves)(four + (Sums){});
+        const Halves bytes = (Halves)(four + (FabSums){});
         UNROLLED for (int v = 0; v < VECTORS; v++)
         {
             const Halves product = multiply_bytes(bytes, weights[v]);
@@ -148,7 +131,7 @@ typedef struct {
 } Shape;
 
 FAB_INLINE void add_group(const guint8 *in, const int *offsets, int steps, const Halves *weights,
-                          const Halves *gains, Shape tile, Sums *sums)
+                          const FabPairs *gains, Shape tile, FabSums *sums)
 {
     Halves halves[TILE * VECTORS] = {};
 
@@ -156,7 +139,7 @@ FAB_INLINE void add_group(const guint8 *in, const int *offsets, int steps, const
         add_step(in + offsets[step], tile.pitch, weights + step * VECTORS, tile.positions,
                  step == 0, halves);
     UNROLLED for (int i = 0; i < tile.positions * VECTORS; i++) sums[i] +=
-        join_halves(halves[i], gains[i % VECTORS]);
+        fab_multiply_pairs((FabPairs)halves[i], gains[i % VECTORS]);
 }
 
 /* `row` is a copy, which stores cannot touch. Returns the first position that is left. */
@@ -167,11 +150,11 @@ FAB_INLINE int convolve_tiles(Row row, int first, Shape tile)
     for (int c = 0; c < row.layer.channels; c += COLUMNS) {
         const FabColumns *columns = &row.rounded->columns[c / COLUMNS];
         const Halves *weights = (const Halves *)columns->weights;
-        const Halves *gains = (const Halves *)columns->gains;
+        const FabPairs *gains = (const FabPairs *)columns->gains;
         for (x = first; x + tile.positions <= row.width; x += tile.positions) {
-            Sums sums[TILE * VECTORS];
+            FabSums sums[TILE * VECTORS];
             UNROLLED for (int i = 0; i < tile.positions * VECTORS; i++) sums[i] =
-                ((const Sums *)columns->biases)[i % VECTORS];
+                ((const FabSums *)columns->biases)[i % VECTORS];
             _Pragma("GCC unroll 1") for (int step = 0; step < tile.steps; step += FAB_GROUP_STEPS)
                 add_group(row.in + x * tile.pitch, row.offsets + step,
                           tile.steps % FAB_GROUP_STEPS ? tile.steps - step : FAB_GROUP_STEPS,

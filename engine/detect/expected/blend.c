@@ -25,56 +25,63 @@ static int weigh(const FabMatches *patch, float weights[FAB_MATCHES])
     return count;
 }
 
-/* A plane, or with FAB_PLANES the fine map. */
-FAB_INLINE const FabMap *map_of(const FabSheet *sheet, int plane)
-{
-    return plane == FAB_PLANES ? &sheet->fine : &sheet->planes[plane];
-}
-
-FAB_INLINE FabReader reader_of(const FabMemory *memory, const FabMatch *match, int plane, int scale)
-{
-    return fab_reader_at(map_of(memory->sheets[match->sheet], plane), (float)scale * match->x,
-                         (float)scale * match->y, scale * FAB_PATCH);
-}
-
 typedef struct {
     const FabMemory *memory;
-    const FabMatches *patch;
+    const FabMatches *patch, *next;
     const FabShares *across, *down;
-    const int *rows;
+    int top, end;        /* rows of blocks */
+    int used, next_used; /* matches */
+    float weights[FAB_MATCHES];
 } Layer;
 
-FAB_INLINE void add_match(Layer layer, int number, float weight, int plane, int scale,
-                          const FabSheet *expected)
+FAB_INLINE FabReader reader_of(const FabMemory *memory, const FabMatch *match, int plane)
 {
-    const FabMatch *match = &layer.patch->matches[number];
-    const FabReader found = reader_of(layer.memory, match, plane, scale);
-    const FabMap *out = map_of(expected, plane);
-    const float shade = plane == FAB_PLANE_SHADE || plane == FAB_PLANES ? match->shade : 0;
-    const float *across = scale > 1 ? layer.across->fine : layer.across->blocks;
-    const float *down = scale > 1 ? layer.down->fine : layer.down->blocks;
-    const int top = scale * layer.rows[0], end = scale * layer.rows[1];
-    const gssize stride = out->width;
-    float *corner = fab_map_row(out, scale * layer.patch->y) + scale * layer.patch->x;
+    return fab_reader_at(memory, match->sheet, plane, match->x, match->y);
+}
 
-    for (int x = 0; x < scale * FAB_PATCH; x += FAB_LANES) {
-        const FabVector share = weight * fab_load(across + x);
-        FabVector above = fab_read_across(found, x, top);
+/* Adds a match to `mean`, and meanwhile fetches the same of the next patch. */
+FAB_INLINE void add_match(const Layer *layer, int number, int plane, int scale,
+                          gint16 mean[2 * FAB_PATCH][2 * FAB_PATCH])
+{
+    const FabReader found = reader_of(layer->memory, &layer->patch->matches[number], plane);
+    const FabReader next =
+        reader_of(layer->memory, &layer->next->matches[MIN(number, layer->next_used - 1)], plane);
+    const FabTaps taps = fab_taps_of(found, layer->weights[number]);
+    const int top = scale * layer->top, end = scale * layer->end;
+
+    fab_reader_fetch(next, scale * FAB_PATCH, end);
+    for (int x = 0; x < scale * FAB_PATCH; x += FAB_SHORTS) {
+        FabShorts above = fab_read_across(found, &taps, x, top);
         for (int y = top; y < end; y++) {
-            float *to = corner + y * stride + x;
-            fab_store(to,
-                      fab_load(to) + share * down[y] * (fab_read_on(found, x, y, &above) + shade));
+            FabShorts *to = (FabShorts *)&mean[y][x];
+            const FabShorts value = fab_read_on(found, &taps, x, y, &above);
+            *to = number == 0 ? value : (FabShorts)(*to + value);
+            if (x == 0)
+                fab_reader_fetch(next, scale * FAB_PATCH, y);
         }
     }
 }
 
-static void fetch(const FabMemory *memory, const FabMatches *patch, const int rows[2])
+/* A plane, or with FAB_PLANES the fine map. */
+FAB_INLINE void add_map(const Layer *layer, int plane, int scale, const FabMap *out)
 {
-    for (const FabMatch *match = patch->matches; match < patch->matches + patch->count; match++) {
-        for (int k = 0; k < memory->basis.plane_count; k++)
-            fab_reader_fetch(reader_of(memory, match, k, 1), FAB_PATCH, rows[0], rows[1]);
-        fab_reader_fetch(reader_of(memory, match, FAB_PLANES, 2), 2 * FAB_PATCH, 2 * rows[0],
-                         2 * rows[1]);
+    const float *across = scale > 1 ? layer->across->fine : layer->across->blocks;
+    const float *down = scale > 1 ? layer->down->fine : layer->down->blocks;
+    float *corner = fab_map_row(out, scale * layer->patch->y) + scale * layer->patch->x;
+    alignas(64) gint16 mean[2 * FAB_PATCH][2 * FAB_PATCH];
+    float shade = 0;
+
+    add_match(layer, 0, plane, scale, mean);
+    for (int i = 1; i < layer->used; i++)
+        add_match(layer, i, plane, scale, mean);
+    for (int i = 0; i < layer->used && (plane == FAB_PLANE_SHADE || plane == FAB_PLANES); i++)
+        shade += layer->weights[i] * layer->patch->matches[i].shade;
+    for (int y = scale * layer->top, end = scale * layer->end; y < end; y++) {
+        float *to = corner + (gssize)y * out->width;
+        const float gain = down[y] * FAB_SHEET_STEP, offset = down[y] * shade;
+#pragma omp simd
+        for (int x = 0; x < scale * FAB_PATCH; x++)
+            to[x] += across[x] * (gain * (float)mean[y][x] + offset);
     }
 }
 
@@ -83,17 +90,15 @@ static void add(const FabMemory *memory, const FabMatches *patches, int count,
                 const FabSheet *expected)
 {
     for (int at = 0; at < count; at++) {
-        const Layer layer = {memory, &patches[at], &across[at], down, rows};
-        float weights[FAB_MATCHES] = {0};
-        const int used = weigh(layer.patch, weights);
+        Layer layer = {memory,  &patches[at], &patches[MIN(at + 1, count - 1)], &across[at], down,
+                       rows[0], rows[1]};
 
-        if (at + 1 < count)
-            fetch(memory, &patches[at + 1], rows);
-        for (int i = 0; i < used; i++) {
-            for (int k = 0; k < expected->plane_count; k++)
-                add_match(layer, i, weights[i], k, 1, expected);
-            add_match(layer, i, weights[i], FAB_PLANES, 2, expected);
-        }
+        layer.next_used = MAX(weigh(layer.next, layer.weights), 1);
+        layer.used = weigh(layer.patch, layer.weights);
+        for (int k = 0; k < expected->plane_count && layer.used > 0; k++)
+            add_map(&layer, k, 1, &expected->planes[k]);
+        if (layer.used > 0)
+            add_map(&layer, FAB_PLANES, 2, &expected->fine);
     }
 }
 

@@ -48,17 +48,39 @@ FAB_INLINE float toll(const FabSearch *search, const FabMatches *patch, float sh
     return (float)barred * FAB_FAR + (float)lined_up * in_line;
 }
 
+/* A key as the leaves' are multiplied by it. */
+typedef struct {
+    gint16 steps[FAB_KEY_SIZE];
+    float scale; /* of a product, doubled */
+} Query;
+
+static Query query_of(const FabMemory *memory, const float *key)
+{
+    const float step = fab_key_step(key);
+    Query query = {.scale = 2 * step * memory->key_step};
+
+    for (int k = 0; k < FAB_KEY_SIZE; k++)
+        query.steps[k] = fab_nearest_short(key[k] * (1 / step));
+    return query;
+}
+
 /* Squared distances from the key, less its own square. */
-static void measure_leaf(const FabLeaf *leaf, const float *key, float *distances)
+static void measure_leaf(const FabLeaf *leaf, const Query *query, float *distances)
 {
     for (int first = 0; first < FAB_LEAF; first += 8 * FAB_LANES) {
-        FabVector sums[8];
-        UNROLLED for (int v = 0; v < 8; v++) sums[v] =
-            fab_load(leaf->squares + first + v * FAB_LANES);
-        for (int k = 0; k < FAB_KEY_SIZE; k++)
-            UNROLLED for (int v = 0; v < 8; v++) sums[v] -=
-                2 * key[k] * fab_load(leaf->keys[k] + first + v * FAB_LANES);
-        memcpy(distances + first, sums, sizeof sums);
+        FabSums sums[8] = {};
+        _Pragma("GCC unroll 1") for (gssize k = 0; k < FAB_KEY_SIZE / 2; k++)
+        {
+            const FabPairs *keys = (const FabPairs *)leaf->keys[k][first];
+            gint32 pair = 0;
+            memcpy(&pair, query->steps + 2 * k, sizeof pair);
+            UNROLLED for (int v = 0; v < 8; v++) sums[v] +=
+                fab_multiply_pairs(keys[v], pair + (FabPairs){});
+        }
+        UNROLLED for (int v = 0; v < 8; v++)
+            fab_store(distances + first + v * FAB_LANES,
+                      fab_load(leaf->squares + first + v * FAB_LANES) -
+                          query->scale * __builtin_convertvector(sums[v], FabVector));
     }
 }
 
@@ -83,10 +105,10 @@ static int nearest_of(const float *distances, int count)
     return at;
 }
 
-/* One plane of a patch, with its slopes. */
+/* One plane of a patch, in FAB_SHEET_STEP. Its slopes are in half of that. */
 typedef struct {
-    alignas(64) float values[FAB_PATCH][FAB_PATCH];
-    float across[FAB_PATCH][FAB_PATCH], down[FAB_PATCH][FAB_PATCH];
+    alignas(64) gint16 values[FAB_PATCH][FAB_PATCH];
+    gint16 across[FAB_PATCH][FAB_PATCH], down[FAB_PATCH][FAB_PATCH];
 } Template;
 
 /* The normal equations of Lucas and Kanade, for a shift. */
@@ -98,60 +120,79 @@ typedef struct {
     float across, down, mean, size;
 } Errors;
 
+FAB_INLINE float whole_total(FabShortSums sums)
+{
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int i = 0; i < FAB_SHORTS / 2; i++)
+        sum += (float)sums[i];
+    return sum;
+}
+
 static void cut_template(const FabMap *map, int left, int top, float weight, Template *template,
                          Normal *normal)
 {
-    FabVector xx = {0}, xy = {0}, yy = {0};
-    float inner[FAB_PATCH]; /* 0 where a slope would read past the patch */
+    typedef float Squares [[gnu::vector_size(sizeof(FabShortSums))]];
+    /* 0 where a slope would read past the patch. */
+    static const gint16 inner[FAB_PATCH] = {[1 ... FAB_PATCH - 2] = -1};
+    const float unit = fab_square(weight * FAB_SHEET_STEP / 2);
+    Squares xx = {}, xy = {}, yy = {};
 
-    for (int x = 0; x < FAB_PATCH; x++)
-        inner[x] = x > 0 && x < FAB_PATCH - 1 ? weight / 2 : 0;
-    for (int y = 0; y < FAB_PATCH; y++)
-        memcpy(template->values[y], fab_map_row(map, top + y) + left, sizeof template->values[y]);
     for (int y = 0; y < FAB_PATCH; y++) {
-        const gboolean rim = y == 0 || y == FAB_PATCH - 1;
-        const float *row = &template->values[0][0] + y * FAB_PATCH;
-        UNROLLED for (int x = 0; x < FAB_PATCH; x += FAB_LANES)
-        {
-            FabVector right = {0}, down = {0};
-            if (!rim) {
-                right = fab_load(inner + x) * (fab_load(row + x + 1) - fab_load(row + x - 1));
-                down = weight / 2 * (fab_load(row + x + FAB_PATCH) - fab_load(row + x - FAB_PATCH));
-            }
-            fab_store(template->across[y] + x, right);
-            fab_store(template->down[y] + x, down);
-            xx += right * right;
-            xy += right * down;
-            yy += down * down;
-        }
+        const float *row = fab_map_row(map, top + y) + left;
+#pragma omp simd
+        for (int x = 0; x < FAB_PATCH; x++)
+            template->values[y][x] = fab_nearest_short(row[x] / FAB_SHEET_STEP);
     }
-    *normal = (Normal){normal->xx + total(xx), normal->xy + total(xy), normal->yy + total(yy)};
+    for (int y = 0; y < FAB_PATCH; y++)
+        for (int x = 0; x < FAB_PATCH; x += FAB_SHORTS) {
+            const gint16 *at = (const gint16 *)template->values + y * FAB_PATCH + x;
+            FabShorts right = {}, down = {};
+            if (inner[y]) {
+                right = (fab_shorts_at(at + 1) - fab_shorts_at(at - 1)) & fab_shorts_at(inner + x);
+                down = fab_shorts_at(at + FAB_PATCH) - fab_shorts_at(at - FAB_PATCH);
+            }
+            *(FabShorts *)&template->across[y][x] = right;
+            *(FabShorts *)&template->down[y][x] = down;
+            xx += __builtin_convertvector(fab_shorts_multiply(right, right), Squares);
+            xy += __builtin_convertvector(fab_shorts_multiply(right, down), Squares);
+            yy += __builtin_convertvector(fab_shorts_multiply(down, down), Squares);
+        }
+    for (int i = 0; i < FAB_SHORTS / 2; i++)
+        *normal = (Normal){normal->xx + unit * xx[i], normal->xy + unit * xy[i],
+                           normal->yy + unit * yy[i]};
 }
 
-FAB_INLINE FabVector clip(FabVector value, FabVector least)
+FAB_INLINE FabShorts in_steps(float value)
 {
-    return -fab_max(-fab_max(value, least), least);
+    return (FabShorts){} + (guint16)fab_nearest_short(value / FAB_SHEET_STEP);
 }
 
 static Errors compare(const Template *template, FabReader found, float shade, float weight)
 {
-    const FabVector least = fab_splat(-MOST_ERROR), slight = fab_splat(-GAIN_STEP);
-    FabVector across = {0}, down = {0}, mean = {0}, size = {0};
+    const FabShorts most = in_steps(MOST_ERROR / weight), slight = in_steps(GAIN_STEP / weight);
+    const FabShorts less = in_steps(shade), ones = (FabShorts){} + 1;
+    const FabTaps taps = fab_taps_of(found, 1);
+    const float unit = weight * FAB_SHEET_STEP, slope_unit = unit * unit / 2;
+    FabShortSums across = {}, down = {};
+    FabShorts mean = {}, size = {};
 
-    for (int x = 0; x < FAB_PATCH; x += FAB_LANES) {
-        FabVector above = fab_read_across(found, x, 0);
-        for (int y = 0; y < FAB_PATCH; y++) {
-            const FabVector value = fab_read_on(found, x, y, &above);
-            const FabVector error =
-                clip(weight * (fab_load(template->values[y] + x) - value - shade), least);
-            across += error * fab_load(template->across[y] + x);
-            down += error * fab_load(template->down[y] + x);
-            mean += clip(error, slight);
-            size += fab_max(error, -error);
+    for (int x = 0; x < FAB_PATCH; x += FAB_SHORTS) {
+        FabShorts above = fab_read_across(found, &taps, x, 0);
+        _Pragma("GCC unroll 2") for (int y = 0; y < FAB_PATCH; y++)
+        {
+            const FabShorts value = fab_read_on(found, &taps, x, y, &above);
+            const FabShorts error =
+                fab_shorts_clip(fab_shorts_at(&template->values[y][x]) - value - less, most);
+            across += fab_shorts_multiply(error, fab_shorts_at(&template->across[y][x]));
+            down += fab_shorts_multiply(error, fab_shorts_at(&template->down[y][x]));
+            mean += fab_shorts_clip(error, slight);
+            size += fab_shorts_abs(error);
         }
     }
-    return (Errors){total(across), total(down), total(mean) / FAB_PATCH_AREA,
-                    total(size) / FAB_PATCH_AREA};
+    return (Errors){slope_unit * whole_total(across), slope_unit * whole_total(down),
+                    unit / FAB_PATCH_AREA * whole_total(fab_shorts_multiply(mean, ones)),
+                    unit / FAB_PATCH_AREA * whole_total(fab_shorts_multiply(size, ones))};
 }
 
 /* The vignetting is known least in the corners. */
@@ -249,16 +290,17 @@ static float weave_cost(const Trial *trial)
 static void try_place(const Trial *trial, int sheet, float x, float y)
 {
     const FabSearch *search = trial->search;
-    const FabMap *planes = search->memory->sheets[sheet]->planes;
     FabMatch match = {sheet, x, y, search->shade};
 
     for (int round = 0; round < STEPS; round++) {
-        Errors errors = compare(trial->templates,
-                                fab_reader_at(planes, match.x, match.y, FAB_PATCH), match.shade, 1);
+        Errors errors =
+            compare(trial->templates,
+                    fab_reader_at(search->memory, sheet, FAB_PLANE_SHADE, match.x, match.y),
+                    match.shade, 1);
         for (int k = FAB_GREY_PLANES; k < search->memory->basis.plane_count; k++) {
             const Errors tint = compare(&trial->templates[k],
-                                        fab_reader_at(&planes[k], match.x, match.y, FAB_PATCH), 0,
-                                        fab_plane_weight(k));
+                                        fab_reader_at(search->memory, sheet, k, match.x, match.y),
+                                        0, fab_plane_weight(k));
             errors = (Errors){errors.across + tint.across, errors.down + tint.down, errors.mean,
                               errors.size + tint.size};
         }
@@ -293,8 +335,9 @@ static void choose_leaves(const FabMemory *memory, const float *key, int *leaves
     const int count = MIN(memory->leaf_count, FAB_LEAVES_SEARCHED);
     float distances[FAB_MOST_KEYS / FAB_LEAF] = {0};
 
+    const Query query = query_of(memory, key);
     for (int i = 0; i < groups; i++)
-        measure_leaf(&memory->centres[i], key, distances + i * FAB_LEAF);
+        measure_leaf(&memory->centres[i], &query, distances + i * FAB_LEAF);
     for (int i = 0; i < count; i++) {
         leaves[i] = MAX(nearest_of(distances, groups * FAB_LEAF), 0);
         distances[leaves[i]] = FAB_FAR;
@@ -315,19 +358,23 @@ static void charge_tolls(const FabSearch *search, const FabMatches *patch,
         const FabLeaf *leaf = leaves[i];
 #pragma omp simd
         for (int at = 0; at < FAB_LEAF; at++)
+            distances[i][at] += leaf->inset[at] < least_inset ? FAB_FAR : 0;
+        if (own.clean && own.own < 0)
+            continue;
+#pragma omp simd
+        for (int at = 0; at < FAB_LEAF; at++)
             distances[i][at] +=
-                toll(&own, &here, leaf->sheet[at], leaf->x[at], leaf->y[at], in_line) +
-                FAB_FAR * (float)(leaf->inset[at] < least_inset);
+                toll(&own, &here, leaf->sheet[at], leaf->x[at], leaf->y[at], in_line);
     }
 }
 
 static void fetch(const FabMemory *memory, const FabMatch *place)
 {
-    for (int k = 0; k < memory->basis.plane_count; k++)
-        if (k != FAB_PLANE_TEXTURE)
-            fab_reader_fetch(fab_reader_at(&memory->sheets[place->sheet]->planes[k], place->x,
-                                           place->y, FAB_PATCH),
-                             FAB_PATCH, 0, FAB_PATCH);
+    for (int k = 0; k < memory->basis.plane_count; k++) {
+        const FabReader reader = fab_reader_at(memory, place->sheet, k, place->x, place->y);
+        for (int y = 0; y <= FAB_PATCH && k != FAB_PLANE_TEXTURE; y++)
+            fab_reader_fetch(reader, FAB_PATCH, y);
+    }
 }
 
 static void search_keys(const FabSearch *search, const float *key, const int *numbers,
@@ -336,13 +383,14 @@ static void search_keys(const FabSearch *search, const float *key, const int *nu
     const FabLeaf *leaves[FAB_LEAVES_SEARCHED];
     const int count = MIN(search->memory->leaf_count, FAB_LEAVES_SEARCHED);
     float distances[FAB_LEAVES_SEARCHED][FAB_LEAF];
+    const Query query = query_of(search->memory, key);
     FabMatch places[CANDIDATES + 2];
     int chosen = 0;
     Trial trial;
 
     for (int i = 0; i < count; i++) {
         leaves[i] = &search->memory->leaves[numbers[i]];
-        measure_leaf(leaves[i], key, distances[i]);
+        measure_leaf(leaves[i], &query, distances[i]);
     }
     charge_tolls(search, patch, leaves, count, 0, distances);
     for (int wanted = CANDIDATES + 2 * !search->clean; chosen < wanted;) {

@@ -53,15 +53,15 @@ static void make_keys(gpointer data, int task, int worker)
                   MIN(KEYS_A_TASK, (int)build->places->len - first), 0, build->keys + first);
 }
 
-static void put_key(FabLeaf *leaves, int slot, const float *key, FabCorner place)
+static void put_key(FabLeaf *leaves, int slot, const float *key, float step, FabCorner place)
 {
     FabLeaf *leaf = &leaves[slot / FAB_LEAF];
     const int at = slot % FAB_LEAF;
 
     leaf->squares[at] = 0;
     for (int k = 0; k < FAB_KEY_SIZE; k++) {
-        leaf->keys[k][at] = key[k];
-        leaf->squares[at] += key[k] * key[k];
+        const gint16 steps = leaf->keys[k / 2][at][k % 2] = fab_nearest_short(key[k] / step);
+        leaf->squares[at] += fab_square(step * (float)steps);
     }
     leaf->sheet[at] = (float)place.sheet;
     leaf->x[at] = (float)place.x;
@@ -109,6 +109,8 @@ static void fill_leaves(const Build *build)
     const int total = (int)build->places->len;
     float mean[FAB_KEY_SIZE];
 
+    for (int i = 0; i < total; i++)
+        memory->key_step = MAX(memory->key_step, fab_key_step(build->keys[i]));
     for (int run = FAB_MOST_KEYS; run > FAB_LEAF; run /= 2)
         for (int first = 0; first + run / 2 < total; first += run) {
             const int count = MIN(run, total - first);
@@ -118,12 +120,13 @@ static void fill_leaves(const Build *build)
     for (int i = 0; i < total; i++) {
         const int key = build->order[i];
         const FabCorner place = g_array_index(build->places, FabCorner, key);
-        put_key(memory->leaves, i, build->keys[key], place);
+        put_key(memory->leaves, i, build->keys[key], memory->key_step, place);
         memory->leaves[i / FAB_LEAF].inset[i % FAB_LEAF] =
             fab_inset_at(memory->sheets[place.sheet], place.x, place.y);
         if (i % FAB_LEAF == 0) {
             measure(build, build->order + i, MIN(FAB_LEAF, total - i), mean);
-            put_key(memory->centres, i / FAB_LEAF, mean, (FabCorner){i / FAB_LEAF});
+            put_key(memory->centres, i / FAB_LEAF, mean, memory->key_step,
+                    (FabCorner){i / FAB_LEAF});
         }
     }
 }
@@ -137,6 +140,38 @@ static FabLeaf *empty_leaves(int count)
     return leaves;
 }
 
+static void pack_sheet(gpointer data, int number, int worker)
+{
+    const FabMemory *memory = data;
+
+    for (int k = 0; k <= FAB_PLANES; k++) {
+        const FabSheet *sheet = memory->sheets[number];
+        const FabMap map = k == FAB_PLANES ? sheet->fine : sheet->planes[k];
+        gint16 *to = (gint16 *)memory->maps[number][k];
+        for (gsize i = 0; to && i < fab_map_area(&map); i++)
+            to[i] = fab_nearest_short(map.values[i] / FAB_SHEET_STEP);
+    }
+}
+
+static void pack_sheets(FabMemory *memory, int plane_count, FabWorkers *workers)
+{
+    gsize bytes = 0;
+
+    for (int i = 0; i < memory->sheet_count; i++)
+        bytes += sizeof(gint16) * (plane_count + 4) * fab_map_area(&memory->sheets[i]->inset);
+    /* Each row of a patch lies on another small page. */
+    fab_scratch_use_huge_pages(&memory->values, bytes);
+    const gint16 *next = fab_scratch_get(&memory->values, bytes);
+    for (int i = 0; i < memory->sheet_count; i++) {
+        const gsize area = fab_map_area(&memory->sheets[i]->inset);
+        for (int k = 0; k < plane_count; k++, next += area)
+            memory->maps[i][k] = next;
+        memory->maps[i][FAB_PLANES] = next;
+        next += 4 * area;
+    }
+    fab_workers_run(workers, memory->sheet_count, pack_sheet, memory);
+}
+
 FabMemory *fab_memory_new(const FabSheet *const *sheets, int count, int plane_count, int most_keys,
                           FabWorkers *workers)
 {
@@ -147,6 +182,7 @@ FabMemory *fab_memory_new(const FabSheet *const *sheets, int count, int plane_co
         memory->sheets[i] = sheets[i];
         fab_histogram_add(&memory->histogram, sheets[i]);
     }
+    pack_sheets(memory, plane_count, workers);
     g_autoptr(GArray) places = scatter_places(memory, most_keys);
     const int total = (int)places->len;
     g_autofree float (*keys)[FAB_KEY_SIZE] = g_malloc_n(total, sizeof *keys);
@@ -170,6 +206,7 @@ void fab_memory_free(FabMemory *memory)
 {
     if (!memory)
         return;
+    fab_scratch_clear(&memory->values);
     g_aligned_free(memory->leaves);
     g_aligned_free(memory->centres);
     g_free(memory);

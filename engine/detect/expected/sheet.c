@@ -87,19 +87,14 @@ FabSheet *fab_sheet_new(int width, int height, int plane_count)
 {
     Kept *kept = g_atomic_rc_box_new0(Kept);
 
-    /* Each row of a patch lies on another small page. */
-    fab_scratch_use_huge_pages(
-        &kept->memory, sizeof(float) * fab_sheet_floats(&(FabSheet){width, height, plane_count}));
     kept->sheet = fab_sheet_in(&kept->memory, width, height, plane_count);
     return &kept->sheet;
 }
 
 static void keep_map(const FabMap *from, float less, float step, const FabMap *to)
 {
-    for (gsize i = 0; i < fab_map_area(to); i++) {
-        const float steps = fab_clamp((from->values[i] - less) / step, -G_MAXINT16, G_MAXINT16);
-        to->values[i] = step * (float)(int)(steps + copysignf(0.5F, steps));
-    }
+    for (gsize i = 0; i < fab_map_area(to); i++)
+        to->values[i] = step * (float)fab_nearest_short((from->values[i] - less) / step);
 }
 
 FabSheet *fab_sheet_keep(const FabSheet *sheet, float shade, gsize most_blocks)

@@ -9,6 +9,7 @@
 #define EDGES 6
 #define FAINTEST_EDGE 0.03F /* the next is twice as strong */
 #define KINDS (SHADES * EDGES)
+#define ROWS_A_TASK 16
 
 #define SAMPLED 12288 /* blocks */
 #define FEWEST 24     /* of a kind, or one defect could be them all */
@@ -17,41 +18,64 @@
 #define OCTAVES 8
 #define STEPS 4 /* in each */
 
-void fab_grounds_sort(const FabExpectation *expectation, guint8 *kinds, FabScratch *work,
-                      FabWorkers *workers)
-{
-    const FabMap *shade = &expectation->pattern.planes[FAB_PLANE_SHADE];
-    const FabMap *padded = &expectation->view.cloth->inset;
-    float *memory = fab_scratch_floats(work, 2 * fab_map_area(shade));
-    const FabMap edges = fab_map_take(&memory, shade->width, shade->height);
-    const FabMap spare = fab_map_take(&memory, shade->width, shade->height);
-    const float lightest = expectation->shade + 2 * SHADE_STEP;
+typedef struct {
+    const FabExpectation *expectation;
+    FabMap smooth, edges;
+    guint8 *kinds;
+} Job;
 
-    fab_map_smooth(shade, &spare, workers);
-    for (int y = 0; y < shade->height; y++) {
-        const float *own = fab_map_row(&spare, y), *above = fab_map_row(&spare, MAX(y - 1, 0));
-        const float *below = fab_map_row(&spare, MIN(y + 1, shade->height - 1));
-        float *row = fab_map_row(&edges, y);
+static void find_edges(gpointer data, int task, int worker)
+{
+    const Job *job = data;
+    const FabMap *shade = &job->smooth;
+
+    for (int y = task * ROWS_A_TASK; y < MIN((task + 1) * ROWS_A_TASK, shade->height); y++) {
+        const float *own = fab_map_row(shade, y), *above = fab_map_row(shade, MAX(y - 1, 0));
+        const float *below = fab_map_row(shade, MIN(y + 1, shade->height - 1));
+        float *row = fab_map_row(&job->edges, y);
         for (int x = 1; x < shade->width - 1; x++)
             row[x] = fabsf(own[x + 1] - own[x - 1]) + fabsf(below[x] - above[x]);
         row[0] = row[1];
         row[shade->width - 1] = row[shade->width - 2];
     }
-    fab_map_smooth(&edges, &spare, workers);
-    memset(kinds, 0, fab_map_area(padded));
-    for (int y = 0; y < shade->height; y++) {
-        const float *own = fab_map_row(shade, y), *edge = fab_map_row(&spare, y);
-        guint8 *row = kinds + (gsize)y * padded->width;
-        const int width = shade->width;
+}
+
+static void sort_rows(gpointer data, int task, int worker)
+{
+    const Job *job = data;
+    const FabMap *shade = &job->expectation->pattern.planes[FAB_PLANE_SHADE];
+    const float lightest = job->expectation->shade + 2 * SHADE_STEP;
+    const int width = shade->width;
+    float edge[FAB_MAX_SIDE / FAB_BLOCK];
+
+    for (int y = task * ROWS_A_TASK; y < MIN((task + 1) * ROWS_A_TASK, shade->height); y++) {
+        const float *own = fab_map_row(shade, y);
+        guint8 *row = job->kinds + (gsize)y * job->expectation->view.cloth->inset.width;
+        FAB_CPU_PICK(fab_map_rows)->smooth(&job->edges, y, edge);
 #pragma omp simd
         for (int x = 0; x < width; x++) {
-            const float strength = fab_log(edge[x] / FAINTEST_EDGE + 1e-3F) / (float)G_LN2;
-            row[x] =
-                (guint8)((int)fab_clamp((lightest - own[x]) / SHADE_STEP + 0.5F, 0, SHADES - 1) *
-                             EDGES +
-                         (int)fab_clamp(strength, 0, EDGES - 1));
+            const float steps = (lightest - own[x]) * (1 / SHADE_STEP) + 0.5F;
+            int kind = (int)fab_clamp(steps, 0, SHADES - 1) * EDGES;
+            for (int k = 1; k < EDGES; k++)
+                kind += edge[x] >= FAINTEST_EDGE * (float)(1 << k);
+            row[x] = (guint8)kind;
         }
     }
+}
+
+void fab_grounds_sort(const FabExpectation *expectation, guint8 *kinds, FabScratch *work,
+                      FabWorkers *workers)
+{
+    const FabMap *shade = &expectation->pattern.planes[FAB_PLANE_SHADE];
+    const int tasks = fab_divide_up(shade->height, ROWS_A_TASK);
+    float *memory = fab_scratch_floats(work, 2 * fab_map_area(shade));
+    Job job = {expectation, fab_map_take(&memory, shade->width, shade->height), .kinds = kinds};
+
+    job.edges = fab_map_take(&memory, shade->width, shade->height);
+    memset(kinds, 0, fab_map_area(&expectation->view.cloth->inset));
+    fab_map_smooth(shade, &job.smooth, workers);
+    fab_workers_run(workers, tasks, find_edges, &job);
+    fab_workers_run(workers, tasks, sort_rows, &job);
 }
 
 /* From a count of its values in each step of their logarithm. */

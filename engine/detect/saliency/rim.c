@@ -66,13 +66,14 @@ void fab_rim_fade(const FabMap *map, const FabWeb *cloth)
 {
     const int width = fab_divide_up(cloth->cells.box.width, FAB_BLOCK);
     const int height = fab_divide_up(cloth->cells.box.height, FAB_BLOCK);
+    float across[FAB_MAX_SIDE / FAB_BLOCK];
 
+    for (int x = 0; x < width; x++)
+        across[x] = fade_at(x, width, cloth->margins.sides + FAB_SIDE_LEFT);
     for (int y = 0; y < height; y++) {
         const float down = fade_at(y, height, cloth->margins.sides + FAB_SIDE_TOP);
         float *row = fab_map_row(map, y);
-        for (int x = 0; x < width; x++) {
-            const float across = fade_at(x, width, cloth->margins.sides + FAB_SIDE_LEFT);
-            row[x] *= MIN(down, across);
-        }
+        for (int x = 0; x < width; x++)
+            row[x] *= MIN(down, across[x]);
     }
 }
