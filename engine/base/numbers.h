@@ -64,8 +64,9 @@ static inline float fab_log(float value)
 
 static inline float fab_exp(float value)
 {
-    const gint32 exponent = (gint32)(value / (float)G_LN2 + 127.5F), bits = exponent * (1 << 23);
+    const gint32 exponent = (gint32)(value * (float)(1 / G_LN2) + 127.5F),
+                 bits = exponent * (1 << 23);
     const float t = value - (float)(exponent - 127) * (float)G_LN2;
     memcpy(&value, &bits, sizeof bits);
-    return value * (1 + t * (1 + t * (0.5F + t * (1 / 6.0F + t * (1 / 24.0F + t / 120)))));
+    return value * (1 + t * (1 + t * (0.5F + t * (1 / 6.0F + t * (1 / 24.0F + t * (1 / 120.0F))))));
 }

@@ -22,7 +22,11 @@ static void sum_quads(const FabView *view, int x, int y, Quads *restrict quads)
         fab_capture_at(view->capture, box.x + x, box.y + MIN(y + 1, box.height - 1));
 
     for (gssize i = 0; i < count; i++) {
-        const float a = above[2 * i], b = above[2 * i + 1], c = below[2 * i], d = below[2 * i + 1];
+        guint32 upper = 0, lower = 0; /* whole pairs, which need no shuffles */
+        memcpy(&upper, above + 2 * i, sizeof upper);
+        memcpy(&lower, below + 2 * i, sizeof lower);
+        const float a = (int)(upper & 0xffff), b = (int)(upper >> 16), c = (int)(lower & 0xffff),
+                    d = (int)(lower >> 16);
         quads->means[i] = scale / 4 * (a + b + c + d);
         quads->squares[i] = scale * scale / 4 * (a * a + b * b + c * c + d * d);
     }
@@ -53,29 +57,30 @@ static void make(const FabView *view, const FabSheet *sheet, int y)
 {
     float *shade = fab_map_row(&sheet->planes[FAB_PLANE_SHADE], y);
     float *texture = fab_map_row(&sheet->planes[FAB_PLANE_TEXTURE], y);
-    float means[SPAN / FAB_BLOCK];
+    float means[SPAN / FAB_BLOCK], bowl[SPAN / 2];
     Quads quads[2] = {0};
 
     fab_bowl_row(&view->bowl, FAB_BLOCK, y, sheet->width, shade);
     for (int first = 0; first < sheet->width; first += SPAN / FAB_BLOCK) {
         const int count = MIN(SPAN / FAB_BLOCK, sheet->width - first);
+        for (gssize i = 0; i < count; i++)
+            bowl[2 * i] = bowl[2 * i + 1] = shade[first + i];
         for (int half = 0; half < 2; half++) {
             float *fine = fab_map_row(&sheet->fine, 2 * y + half) + 2 * first;
             sum_quads(view, first * FAB_BLOCK, y * FAB_BLOCK + 2 * half, &quads[half]);
 #pragma omp simd
-            for (gssize i = 0; i < count; i++) {
-                fine[2 * i] = fab_log(MAX(quads[half].means[2 * i], DARKEST)) - shade[first + i];
-                fine[2 * i + 1] =
-                    fab_log(MAX(quads[half].means[2 * i + 1], DARKEST)) - shade[first + i];
-            }
+            for (int i = 0; i < 2 * count; i++)
+                fine[i] = fab_log(MAX(quads[half].means[i], DARKEST)) - bowl[i];
+        }
+        for (int i = 0; i < 2 * count; i++) {
+            quads->means[i] += quads[1].means[i];
+            quads->squares[i] += quads[1].squares[i];
         }
 #pragma omp simd
         for (gssize i = 0; i < count; i++) {
-#define MEAN(of)                                                                                   \
-    ((quads[0].of[2 * i] + quads[0].of[2 * i + 1] + quads[1].of[2 * i] + quads[1].of[2 * i + 1]) / \
-     4)
-            const float mean = MEAN(means), variance = MEAN(squares) - mean * mean;
-#undef MEAN
+            const float mean = (quads->means[2 * i] + quads->means[2 * i + 1]) / 4;
+            const float variance =
+                (quads->squares[2 * i] + quads->squares[2 * i + 1]) / 4 - mean * mean;
             means[i] = MAX(mean, DARKEST);
             shade[first + i] = fab_log(means[i]) - shade[first + i];
             texture[first + i] =

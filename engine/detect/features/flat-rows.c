@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#define SPAN 1024 /* pixels */
+#define SPAN 480 /* pixels */
 /* Smooth cloth is not raised to full contrast, so the network can tell that its marks are faint. */
 #define LEAST_CONTRAST 0.04F
 #define OVER_BLOCKS 1.15F /* a cell's contrast, for that within its blocks */

@@ -59,10 +59,17 @@ static inline guint16 to_luma(float value)
 static void copy_grey(const FabImage *image, const FabCapture *capture, FabBox span)
 {
     const float unit = capture->unit;
+    const FabChannel *grey = image->channels;
     float row[SPAN];
 
     for (int y = span.y; y < span.y + span.height; y++) {
-        guint16 *luma = fab_capture_at(capture, span.x, y);
+        guint16 *restrict luma = fab_capture_at(capture, span.x, y);
+        if (image->depth == FAB_DEPTH_8 && grey->pixel_stride == 1) { /* the usual camera's */
+            const guint8 *bytes = grey->data + y * grey->row_stride + span.x;
+            for (int x = 0; x < span.width; x++)
+                luma[x] = (guint16)(bytes[x] << 8);
+            continue;
+        }
         FAB_CPU_NAME(fab_image_rows).read_luma(image, span.x, y, span.width, row);
         for (int x = 0; x < span.width; x++)
             luma[x] = (guint16)(int)(row[x] * unit);

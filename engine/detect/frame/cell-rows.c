@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-#define SPAN 512 /* pixels surveyed at once */
+#define SPAN                                                                                       \
+    480 /* pixels surveyed at once. At a power of two, the sums would clash in the cache. */
 
 /* For each column of pixels. Taken from the first row's value, so 16 bits lose no precision. */
 typedef struct {

@@ -19,6 +19,7 @@
 #define MARK_WEIGHT 14.0F
 
 #define DECOMPOSED_BLOCKS 512
+#define CELLS_A_ROUND (3 * FAB_SAMPLE_CELLS)
 /* Whitened blocks have a background only once lambda passes features / blocks. */
 #define LAMBDA_UNITS 7.0F
 
@@ -182,10 +183,10 @@ static void refit(gpointer data, int level, int worker)
 gboolean fab_fit_run(FabFit *fit, const FabSample *sample, const FabReference *reference,
                      double lambda, FabWorkers *workers, GError **error)
 {
-    /* Once whitened, the background hardly changes. So small frames share one round of its fit. */
+    /* Once whitened, the background hardly changes. So a few frames share one round of its fit. */
     fit->cells_since += sample->cells;
     Job job = {fit, sample, reference, lambda,
-               !reference || lambda != fit->lambda || 2 * fit->cells_since >= FAB_SAMPLE_CELLS};
+               !reference || lambda != fit->lambda || fit->cells_since >= CELLS_A_ROUND};
     float suspicions[FAB_SAMPLE_CELLS] = {0};
     gboolean fitted = TRUE;
 
