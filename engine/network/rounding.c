@@ -116,7 +116,8 @@ static void start_channel(Job *job, int c, double unit)
     const double bias = job->parameters[job->layer->biases + c];
     const double scale = MAX(MAX(job->scales[c], fabs(bias) / MOST_BIAS), FLT_MIN);
 
-    job->scales[c] = to->scales[c % FAB_ROUNDED_COLUMNS] = (float)MIN(scale, FLT_MAX);
+    to->scales[c % FAB_ROUNDED_COLUMNS] = (float)MIN(scale, FLT_MAX);
+    job->scales[c] = scale;
     job->biases[c] = bias / scale;
     if (job->layer->holds == FAB_HOLDS_FEATURES)
         return;

@@ -4,12 +4,12 @@
 
 #include <math.h>
 
-#define SPAN                                                                                       \
-    480 /* pixels surveyed at once. At a power of two, the sums would clash in the cache. */
+#define SPAN 512               /* pixels surveyed at once */
+#define ROOM (SPAN + FAB_CELL) /* rows a power of two apart would clash in the cache */
 
 /* For each column of pixels. Taken from the first row's value, so 16 bits lose no precision. */
 typedef struct {
-    float first[SPAN], sum[SPAN], squares[SPAN], across[SPAN], down[SPAN];
+    float first[ROOM], sum[ROOM], squares[ROOM], across[ROOM], down[ROOM];
 } Sums;
 
 static inline FabCell sum_up(const Sums *sums, int from, int width, int height)
@@ -33,7 +33,7 @@ static inline FabCell sum_up(const Sums *sums, int from, int width, int height)
 static void survey_span(const FabImage *image, FabBox span, FabCell *cells)
 {
     const FabImageRows *reader = &FAB_CPU_NAME(fab_image_rows);
-    float rows[2][SPAN + FAB_CELL];
+    float rows[2][ROOM];
     Sums sums = {0};
 
     reader->read_luma(image, span.x, span.y, span.width, sums.first);

@@ -48,14 +48,14 @@ static float most_allowed(const float *known, int distance)
     return OVER_KNOWN * MAX(most, PLAIN);
 }
 
-static void discount_side(const FabMap *map, FabSide side, const float *known, float *usual)
+static void discount_side(const FabMap *map, const FabWeb *cloth, FabSide side, const float *known,
+                          float *usual)
 {
     Band band = {fab_approach(side, map->width, map->height), map->values};
     int width = 0;
 
     for (int line = 0; line < band.from.lines; line++)
-        while (band.starts[line] < band.from.depth - 1 && *block_at(&band, line, 0) == 0)
-            band.starts[line]++;
+        band.starts[line] = fab_blocks_off_cloth(&cloth->inset, side, line);
     /* The selvedge ends at the first stretch of plain cloth; a line beyond it is a defect. */
     for (int distance = 0; distance < MIN(WIDEST, width + LONGEST_GAP + 1); distance++) {
         usual[distance] = usual_at(&band, distance);
@@ -81,7 +81,8 @@ FabSelvedges fab_selvedges_discount(const FabMap *map, const FabWeb *cloth,
 
     for (FabSide side = 0; side < FAB_SIDES; side++)
         if (cloth->margins.sides[side])
-            discount_side(map, side, known && known->sides[side][0] > 0 ? known->sides[side] : NULL,
+            discount_side(map, cloth, side,
+                          known && known->sides[side][0] > 0 ? known->sides[side] : NULL,
                           usual.sides[side]);
     return usual;
 }
