@@ -43,7 +43,7 @@ FAB_INLINE void narrow_pair(const Row *row, const FabColumns *columns, const Fab
     const FabLayer *layer = &row->layer;
     const gssize channels = layer->channels;
     const gint16 floor = layer->kind == FAB_LAYER_RELU ? 0 : G_MININT16;
-#if FAB_LANES == 8
+#if FAB_LANES == 8 /* whose packs work within each half, and so leave addends out of order */
     const FabSums *shifts = (const FabSums *)columns->shifts;
     __m256i addends[2];
 

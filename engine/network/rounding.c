@@ -193,7 +193,7 @@ static void round_group(Job *job, const Group *group, Root root, int c)
     const int own = c % FAB_ROUNDED_COLUMNS, zero = job->inputs == 1 ? FAB_IMAGE_ZERO : 0;
     const double scale = job->scales[c];
     double weights[GROUP_BYTES], steps[2];
-    int whole[GROUP_BYTES];
+    int whole[GROUP_BYTES] = {};
 
     read_weights(job, group, c, weights, steps);
     int gains[] = {(int)(steps[0] / scale) + 1, (int)(steps[1] / scale) + 1};

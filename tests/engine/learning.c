@@ -189,6 +189,18 @@ START_TEST(more_evidence_brings_the_limit_closer)
 }
 END_TEST
 
+START_TEST(few_quiet_frames_leave_room_for_slubs)
+{
+    FabEvidence few = {}, many = {};
+
+    fab_evidence_add(&few, 2, 4);
+    fab_evidence_add(&many, 2, 12);
+    ck_assert_float_gt(fab_limit_learnt(FAB_MEASURE_NETWORK, &few),
+                       1.1F * fab_limit_learnt(FAB_MEASURE_NETWORK, &many));
+    ck_assert_float_lt(fab_limit_learnt(FAB_MEASURE_NETWORK, &few), FAB_DEFAULT_THRESHOLD);
+}
+END_TEST
+
 /* Each of many recipes is learnt from 50 peaks. Their logarithms have Gumbel's distribution, so the
  * chance of passing a limit is known. */
 START_TEST(one_clean_frame_in_a_thousand_passes_the_limit)
@@ -248,6 +260,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, cloth_that_frames_share_counts_once, 0, 3);
     tcase_add_loop_test(tests, the_faintest_spot_is_as_stated, 0, CLOTHS);
     tcase_add_loop_test(tests, an_extended_recipe_knows_more, 0, CLOTHS);
+    tcase_add_test(tests, few_quiet_frames_leave_room_for_slubs);
     tcase_add_test(tests, more_evidence_brings_the_limit_closer);
     tcase_add_test(tests, one_clean_frame_in_a_thousand_passes_the_limit);
     tcase_add_test(tests, stripes_are_one_article_wherever_they_fall);

@@ -5,7 +5,7 @@ engine_test_tools = static_library('engine-test-tools',
   'forge.c', 'frame.c', 'plain-network.c', 'problem.c', 'rig.c', 'trials.c',
   dependencies: engine_test_deps)
 
-engine_tests = ['workers', 'numbers', 'product', 'rows', 'network', 'lowrank', 'lines', 'segmentation',
+engine_tests = ['workers', 'numbers', 'product', 'rows', 'network', 'matching', 'lowrank', 'lines', 'segmentation',
   'simulator', 'paper', 'files', 'fixtures', 'properties']
 # These take seconds here, and would take an hour under an emulator.
 if not meson.is_cross_build()

@@ -184,6 +184,21 @@ START_TEST(no_sum_can_overflow)
 }
 END_TEST
 
+START_TEST(weights_too_large_for_bytes_run_in_floats)
+{
+    g_autoptr(FabModel) trained = fab_model_builtin();
+    const FabNetwork *network = &trained->network;
+    g_autofree float *parameters = g_new(float, network->parameter_count);
+    g_auto(Bench) bench = bench_of_noise(32, 32, 1);
+
+    for (int k = 0; k < network->parameter_count; k++)
+        parameters[k] = 1000 * trained->parameters[k];
+    g_autoptr(FabModel) model = fab_model_new(network, parameters);
+    ck_assert(!model->is_rounded);
+    compare_with_plain(model, &bench, NULL);
+}
+END_TEST
+
 START_TEST(threads_change_no_bit)
 {
     g_autoptr(FabModel) model = fab_model_builtin();
@@ -208,5 +223,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, any_wiring_matches_the_plain_passes, 0, 50);
     tcase_add_loop_test(tests, rounding_hardly_changes_the_features_of_cloth, 0, 6);
     tcase_add_loop_test(tests, no_sum_can_overflow, 0, 3);
+    tcase_add_test(tests, weights_too_large_for_bytes_run_in_floats);
     tcase_add_loop_test(tests, threads_change_no_bit, 2, 4);
 }
