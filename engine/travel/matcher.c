@@ -23,7 +23,8 @@ struct FabMatcher {
     FabCorrelator *correlator;
     int patch_side, thumbnail_side;
     float *row, *sums;
-    double echo;                  /* the second peak in the last patches that matched */
+    double echo; /* the second peak in the last patches that matched */
+    double rival;
     float windows[2 * MAX_PATCH]; /* that for a side of n starts at n */
 };
 
@@ -257,6 +258,7 @@ FabPeak fab_matcher_search(FabMatcher *matcher, const FabImage *image, FabBox cl
                            double caution)
 {
     FabPeak best = {0};
+    matcher->rival = 0;
     FabBox box = shared_cloth(matcher, cloth, 0, 0);
     if (box.width < MIN_PATCH || box.height < MIN_PATCH)
         return best;
@@ -287,5 +289,11 @@ FabPeak fab_matcher_search(FabMatcher *matcher, const FabImage *image, FabBox cl
         if (peak.strength > best.strength)
             best = peak;
     }
+    matcher->rival = rival.strength;
     return choose(matcher, image, cloth, (FabPeak[]){best, rival}, enough, caution);
+}
+
+double fab_matcher_rival(const FabMatcher *matcher)
+{
+    return matcher->rival;
 }

@@ -27,5 +27,8 @@ FabPeak fab_matcher_confirm(FabMatcher *matcher, const FabImage *image, FabBox c
 FabPeak fab_matcher_search(FabMatcher *matcher, const FabImage *image, FabBox cloth, double enough,
                            double caution);
 
+/* The strength of the second best match that the last search saw, or 0. */
+double fab_matcher_rival(const FabMatcher *matcher);
+
 /* Whether a shift is too small to tell from what is fixed in the picture. */
 gboolean fab_shift_is_rest(FabShift shift);

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Grades 100 m each of clean procedural articles, with a recipe, through stops, wander and drifting
-# light. Fails unless all pass, with under 1 point in 100 m and under 0.5% not vouched for.
+# light. Fails unless all pass and measure 100 m, with under 1 point in 100 m and under 0.5% not
+# vouched for.
 #
 #   meson devenv -C build "$PWD/tests/roll/clean-rolls.sh" [ARTICLES [FIRST-SEED]]
 set -euo pipefail
@@ -28,7 +29,8 @@ for ((seed = first; seed < first + articles; seed++)); do
         ([.uninspected[].reason, .defects[].kind] | unique | join(","))] | @tsv' \
         "$work/roll-$seed/roll.json"
 done | awk '
-    { print; failed += $2 != "pass"; points += $3; metres += $4 / 1000; doubted += $5 / 1000 }
+    { print; failed += $2 != "pass" || ($4 - 100000) ^ 2 > 500 ^ 2
+      points += $3; metres += $4 / 1000; doubted += $5 / 1000 }
     END {
         printf "%d of %d rolls pass; %.2f points in 100 m; %.2f%% not vouched for\n",
             NR - failed, NR, 100 * points / metres, 100 * doubted / metres

@@ -47,6 +47,20 @@ START_TEST(a_step_of_whole_periods_is_no_stop)
 }
 END_TEST
 
+/* This print repeats every 53 pixels, so each sudden change of speed has a false match near it. */
+START_TEST(a_print_hides_no_stop)
+{
+    g_autoptr(Rig) rig = rig_new((FabSimulatorSettings){
+        .seed = 3016, .width = 640, .height = 480, .design = FAB_DESIGN_PRINT});
+    gint64 y = 0;
+    for (int speed = 160; speed < 400; speed += 53)
+        for (int i = 0; i < 9; i++)
+            rig_show(rig, y += i < 6 && (y > 0 || i > 0) ? speed : 0);
+    g_autoptr(FabRoll) roll = rig_finish(rig);
+    ck_assert_double_eq_tol(roll->extent.length, (y + 480) * 0.5, 3);
+}
+END_TEST
+
 START_TEST(a_long_stop_adds_no_length)
 {
     g_autoptr(Rig) rig = rig_new(CLOTH(.seed = 2, .light_drift = 0.2));
@@ -253,6 +267,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, travel_is_measured_from_the_pictures, 0, 20);
     tcase_add_loop_test(tests, a_step_of_whole_periods_is_no_stop, 0, 4);
+    tcase_add_test(tests, a_print_hides_no_stop);
     tcase_add_test(tests, a_long_stop_adds_no_length);
     tcase_add_test(tests, drops_matter_only_if_cloth_was_missed);
     tcase_add_loop_test(tests, a_gap_is_estimated_from_the_speeds_on_both_sides, 0, 8);
