@@ -6,6 +6,7 @@
 #define MIN_PATCH 16
 #define MAX_PATCH 256
 #define CANDIDATES 6
+#define MOST_CANDIDATES 12 /* where a pattern's repeats may crowd out a match that is expected */
 /* A peak must be this many times 1 / sqrt(pixels); unrelated patches reach about 6. */
 #define SIGNIFICANCE 9
 /* Frames of cloth at rest correlate at least this well. */
@@ -273,11 +274,13 @@ FabPeak fab_matcher_search(FabMatcher *matcher, const FabImage *image, FabBox cl
     fab_correlator_run(correlator);
 
     FabPeak rival = {0};
-    FabShift candidates[CANDIDATES];
-    for (int i = 0; i < CANDIDATES; i++)
+    FabShift candidates[MOST_CANDIDATES];
+    for (int i = 0; i < MOST_CANDIDATES; i++)
         candidates[i] = fab_correlator_take_peak(correlator).shift;
     /* Each peak stands for four shifts, since the transform wraps around. */
-    for (int i = 0; i < 4 * CANDIDATES && best.strength < enough; i++) {
+    for (int i = 0; i < 4 * MOST_CANDIDATES && best.strength < enough; i++) {
+        if (i == 4 * CANDIDATES && rival.strength < enough / 2)
+            break;
         FabShift at = candidates[i / 4];
         FabShift guess = {(at.x - (i & 2 ? copysign(width, at.x) : 0)) * cell.width,
                           (at.y - (i & 1 ? copysign(height, at.y) : 0)) * cell.height};
