@@ -7,6 +7,9 @@
 #define TILE (FAB_LANES == 4 ? 2 : 8 / VECTORS) /* positions whose sums stay in the registers */
 #define SPAN 480                                /* positions that are zipped at once */
 #define MOST_STEPS ((2 * FAB_HALO + 1) * (2 * FAB_HALO + 1) * FAB_MAX_CHANNELS / 4)
+/* Once unrolled, these checks would take minutes to compile. The address sanitizer still looks. */
+#define INLINE                                                                                     \
+    [[gnu::no_sanitize("pointer-overflow", "null", "alignment", "object-size")]] FAB_INLINE
 #define UNROLLED _Pragma("GCC unroll 16")
 
 /* A lane is a channel, with two sums of 16 bits. */
@@ -14,7 +17,7 @@ typedef guint16 Halves [[gnu::vector_size(sizeof(FabVector)), gnu::may_alias]];
 typedef gint16 Signed [[gnu::vector_size(sizeof(FabVector))]];
 
 /* Each half is the sum of two products, of unsigned bytes and signed ones. */
-FAB_INLINE Halves multiply_bytes(Halves bytes, Halves weights)
+INLINE Halves multiply_bytes(Halves bytes, Halves weights)
 {
 #if FAB_LANES == 16
     return (Halves)_mm512_maddubs_epi16((__m512i)bytes, (__m512i)weights);
@@ -37,8 +40,7 @@ typedef struct {
 } Row;
 
 /* Two positions' sums become addends, or bytes, from the `at`-th value of the row. */
-FAB_INLINE void narrow_pair(const Row *row, const FabColumns *columns, const FabSums *sums,
-                            gssize at)
+INLINE void narrow_pair(const Row *row, const FabColumns *columns, const FabSums *sums, gssize at)
 {
     const FabLayer *layer = &row->layer;
     const gssize channels = layer->channels;
@@ -85,8 +87,8 @@ FAB_INLINE void narrow_pair(const Row *row, const FabColumns *columns, const Fab
 #endif
 }
 
-FAB_INLINE void finish_tile(const Row *row, const FabColumns *columns, const FabSums *sums,
-                            gssize at, int count)
+INLINE void finish_tile(const Row *row, const FabColumns *columns, const FabSums *sums, gssize at,
+                        int count)
 {
     const FabLayer *layer = &row->layer;
     const gssize channels = layer->channels;
@@ -104,8 +106,8 @@ FAB_INLINE void finish_tile(const Row *row, const FabColumns *columns, const Fab
     }
 }
 
-FAB_INLINE void add_step(const guint8 *in, gssize pitch, const Halves *weights, int count,
-                         gboolean first, Halves *halves)
+INLINE void add_step(const guint8 *in, gssize pitch, const Halves *weights, int count,
+                     gboolean first, Halves *halves)
 {
     UNROLLED for (int m = 0; m < count; m++)
     {
@@ -130,8 +132,8 @@ typedef struct {
     int steps;    /* in all */
 } Shape;
 
-FAB_INLINE void add_group(const guint8 *in, const int *offsets, int steps, const Halves *weights,
-                          const FabPairs *gains, Shape tile, FabSums *sums)
+INLINE void add_group(const guint8 *in, const int *offsets, int steps, const Halves *weights,
+                      const FabPairs *gains, Shape tile, FabSums *sums)
 {
     Halves halves[TILE * VECTORS] = {};
 
@@ -143,7 +145,7 @@ FAB_INLINE void add_group(const guint8 *in, const int *offsets, int steps, const
 }
 
 /* `row` is a copy, which stores cannot touch. Returns the first position that is left. */
-FAB_INLINE int convolve_tiles(Row row, int first, Shape tile)
+INLINE int convolve_tiles(Row row, int first, Shape tile)
 {
     int x = first;
 
@@ -167,7 +169,7 @@ FAB_INLINE int convolve_tiles(Row row, int first, Shape tile)
 }
 
 /* Returns the positions done: none, if the row is not of this kind. */
-FAB_INLINE int convolve_kind(const Row *row, Shape shape, gssize pitch, int steps)
+INLINE int convolve_kind(const Row *row, Shape shape, gssize pitch, int steps)
 {
     if (shape.pitch != pitch || shape.steps != steps)
         return 0;

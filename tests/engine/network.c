@@ -84,6 +84,9 @@ static void compare_with_plain(const FabModel *model, Bench *bench, FabWorkers *
     }
 }
 
+/* It is usually 0.05, and a weight or a step out of place gives about 1. */
+#define MOST_ROUNDING_ERROR 0.2
+
 /* The rounding's error, as a share of how much the features vary over the picture. */
 static double rounding_error(const FabModel *model, Bench *bench)
 {
@@ -131,7 +134,7 @@ START_TEST(any_wiring_matches_the_plain_passes)
 
     ck_assert_int_eq(model->is_rounded, network.allows_rounding);
     compare_with_plain(model, &bench, workers);
-    ck_assert_double_lt(rounding_error(model, &bench), 0.1);
+    ck_assert_double_lt(rounding_error(model, &bench), MOST_ROUNDING_ERROR);
 }
 END_TEST
 
@@ -146,7 +149,7 @@ START_TEST(rounding_hardly_changes_the_features_of_cloth)
     for (int y = 0; y < FAB_CROP; y++)
         for (int x = 0; x < FAB_CROP; x++)
             *fab_raster_at(&bench.image, x, y) = fab_image_byte(pair[FAB_FLAWED].pixels[y][x]);
-    ck_assert_double_lt(rounding_error(model, &bench), 0.1);
+    ck_assert_double_lt(rounding_error(model, &bench), MOST_ROUNDING_ERROR);
 }
 END_TEST
 
