@@ -66,7 +66,7 @@ static gboolean resolve_holdings(FabNetwork *network)
             [FAB_HOLDS_ADDENDS] = readers[i] == 1 && (layer->fan_in || enlarges),
             [FAB_HOLDS_FEATURES] = readers[i] == 0 && linear && !layer->add,
         };
-        const int addend = enlarges ? layer->input : layer->add;
+        const int addend = fab_layer_addend(layer);
 
         if (!fits[layer->holds] || layers[addend].holds != FAB_HOLDS_BYTES)
             return FALSE;

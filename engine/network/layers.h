@@ -55,6 +55,12 @@ typedef struct {
     int weights, biases; /* offsets among the parameters; weights are [ky][kx][input][output] */
 } FabLayer;
 
+/* The layer whose addends it reads, or 0. */
+static inline int fab_layer_addend(const FabLayer *layer)
+{
+    return layer->kind == FAB_LAYER_ENLARGE ? layer->input : layer->add;
+}
+
 typedef struct {
     int count;
     FabLayer layers[FAB_MAX_LAYERS];

@@ -48,7 +48,7 @@ static void share_units(const FabNetwork *network, const FabProbe *probe, Units 
         else if (layers[i].holds == FAB_HOLDS_BYTES)
             memcpy(units[i], units[layers[i].input], sizeof(Units));
     for (int i = network->count - 1; i > 0; i--) {
-        const int addend = layers[i].kind == FAB_LAYER_ENLARGE ? layers[i].input : layers[i].add;
+        const int addend = fab_layer_addend(&layers[i]);
         if (addend)
             memcpy(units[addend], units[i], sizeof(Units));
     }

@@ -27,8 +27,7 @@ float fab_evidence_limit(const FabEvidence *evidence, float usual_deviation);
 /* The logarithm of that limit over the mean, by the evidence alone; 0 with none. */
 float fab_evidence_slack(const FabEvidence *evidence);
 
-/* From that measure's evidence. About one clean frame in 300 passes it while that is of a dozen
- * frames, and one in 1,000 from 40. */
+/* From that measure's evidence. docs/recipes.md says how often clean frames pass it. */
 float fab_limit_learnt(int measure, const FabEvidence *evidence);
 
 /* With no clean cloth to go by: the limit that suits the unevenness of this map. Marks raise it
