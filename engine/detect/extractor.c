@@ -124,10 +124,10 @@ FabFeatures *fab_extractor_rerun(FabExtractor *extractor, FabCapture *capture,
                 expectation->matched ? "patterned" : "plain", expectation->whole.level,
                 recipe ? "the recipe" : "the cloth itself");
     fab_features_place(features, expectation->matched, extractor->blocks);
-    if (expectation->matched) {
+    if (expectation->matched)
         fab_grounds_sort(expectation, features->grounds, &extractor->work, workers);
+    if (expectation->matched && recipe && recipe->reference.frames == 0)
         features->unexplained = fab_expectation_unexplained(expectation, TRUE);
-    }
     features->flicker = extractor->flicker;
     features->flicker.on_table =
         fab_wave_is_on_table(capture, extractor->flicker, features->cloth.margins);

@@ -35,7 +35,7 @@ struct FabFeatures {
     FabShading shading;
     FabDifferences differences;
     guint8 *grounds;   /* of each block, if the cloth was matched; or NULL */
-    float unexplained; /* then, as by fab_expectation_unexplained() */
+    float unexplained; /* then, while a recipe is first learnt: fab_expectation_unexplained() */
     FabTensor levels[FAB_LEVELS];
     FabSample sample;
     FabLoan loans[2];

@@ -35,7 +35,7 @@ void fab_rim_discount(const FabMap *map, FabBox cloth)
     float excess[DEPTH + 1] = {0};
 
     /* Further in it only falls, so a defect there is not taken for it. */
-    for (int depth = 0; depth < deepest; depth++) {
+    for (int depth = 0; depth < deepest && (depth < RISING || excess[depth - 1] > 0); depth++) {
         const float usual = MAX(usual_at(map, width, height, depth) / PLAIN - 1, 0);
         excess[depth] = depth < RISING ? usual : MIN(usual, excess[depth - 1]);
         for (int outer = 0; outer < depth; outer++)
