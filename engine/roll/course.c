@@ -114,7 +114,8 @@ static Step line_scan_step(FabCourse *course, const FabTrackerFrame *frame)
 {
     int rows = course->size[1];
     double by_encoder = encoder_step(course, frame);
-    if (isnan(by_encoder))
+    /* Lines come only as the cloth moves, so an encoder that stood has stuck or was not read. */
+    if (isnan(by_encoder) || by_encoder == 0)
         return forwards(course, (course->skipped + 1.0) * rows, !course->broken);
     if (course->encoder_travel == 0)
         course->encoder_travel = by_encoder;

@@ -210,6 +210,24 @@ START_TEST(line_scan_frames_abut)
 }
 END_TEST
 
+/* Lines come only as the cloth moves, so an encoder that stands meanwhile says nothing. */
+START_TEST(a_stuck_encoder_hides_no_lost_line_scan_frames)
+{
+    g_autoptr(Rig) rig = rig_new(CLOTH(.seed = 4));
+    rig->settings.line_scan = TRUE;
+    for (int frame = 0; frame < 4; frame++) {
+        rig->encoder = 80 * MIN(frame, 2);
+        rig_show(rig, 160 * frame);
+    }
+    rig->missed = _i ? -1 : 2;
+    rig_show(rig, 960);
+
+    g_autoptr(FabRoll) roll = rig_finish(rig);
+    ck_assert_int_eq(roll->gaps->len, 1);
+    assert_gap(roll, 0, 320, _i ? 320 : 480, "dropped", !_i);
+}
+END_TEST
+
 /* Area and line scan, with the encoder counting up and down. */
 START_TEST(an_encoder_shows_silent_drops)
 {
@@ -277,6 +295,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, cloth_that_outruns_the_camera_is_lost_and_found_again, 0, 10);
     tcase_add_loop_test(tests, the_weave_hides_no_drop, 0, 10);
     tcase_add_test(tests, line_scan_frames_abut);
+    tcase_add_loop_test(tests, a_stuck_encoder_hides_no_lost_line_scan_frames, 0, 2);
     tcase_add_loop_test(tests, an_encoder_shows_silent_drops, 0, 4);
     tcase_add_loop_test(tests, a_roll_that_was_never_judged_does_not_pass, 0, 2);
     tcase_add_test(tests, a_new_frame_size_goes_on_with_the_roll);
