@@ -45,7 +45,29 @@ INLINE void narrow_pair(const Row *row, const FabColumns *columns, const FabSums
     const FabLayer *layer = &row->layer;
     const gssize channels = layer->channels;
     const gint16 floor = layer->kind == FAB_LAYER_RELU ? 0 : G_MININT16;
-#if FAB_LANES == 8 /* whose packs work within each half, and so leave addends out of order */
+#if FAB_LANES == 16
+    const FabSums shifts = *(const FabSums *)columns->shifts;
+    /* The pack works within each quarter, so this puts one position in each half. */
+    __m512i addends = _mm512_permutexvar_epi64(
+        _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7),
+        _mm512_packs_epi32((__m512i)(sums[0] >> shifts), (__m512i)(sums[1] >> shifts)));
+
+    if (row->add)
+        addends = _mm512_adds_epi16(
+            addends, _mm512_inserti64x4(
+                         _mm512_castsi256_si512(_mm256_loadu_si256((const void *)(row->add + at))),
+                         _mm256_loadu_si256((const void *)(row->add + at + channels)), 1));
+    addends = _mm512_max_epi16(addends, _mm512_set1_epi16(floor));
+    if (layer->holds == FAB_HOLDS_ADDENDS) {
+        gint16 *out = (gint16 *)row->out + at;
+        _mm256_storeu_si256((void *)out, _mm512_castsi512_si256(addends));
+        _mm256_storeu_si256((void *)(out + channels), _mm512_extracti64x4_epi64(addends, 1));
+        return;
+    }
+    guint8 *out = (guint8 *)row->out + at;
+    _mm256_storeu2_m128i((void *)(out + channels), (void *)out,
+                         _mm512_cvtusepi16_epi8(_mm512_srai_epi16(addends, FAB_ADDEND_BITS)));
+#elif FAB_LANES == 8 /* whose packs work within each half, and so leave addends out of order */
     const FabSums *shifts = (const FabSums *)columns->shifts;
     __m256i addends[2];
 
