@@ -36,6 +36,14 @@ foreach level, flags : cpu_levels
   endforeach
 endforeach
 
+if 'avx512' in cpu_levels
+  vector_libraries += static_library('vector-vnni', 'network/convolve.c',
+    c_args: [cpu_levels['avx512'], '-mavx512vnni', '-DFAB_CPU_SUFFIX=_vnni'],
+    include_directories: root_include,
+    dependencies: glib_dep,
+    gnu_symbol_visibility: 'hidden')
+endif
+
 engine_static = static_library('engine', engine_sources,
   link_whole: vector_libraries,
   include_directories: root_include,

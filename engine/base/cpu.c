@@ -9,7 +9,7 @@ FabCpuLevel fab_cpu_best(void)
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
-        return FAB_CPU_AVX512;
+        return __builtin_cpu_supports("avx512vnni") ? FAB_CPU_VNNI : FAB_CPU_AVX512;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return FAB_CPU_AVX2;
 #endif
@@ -18,16 +18,16 @@ FabCpuLevel fab_cpu_best(void)
 
 static FabCpuLevel level_from_environment(void)
 {
-    static const char *const names[] = {"baseline", "avx2", "avx512"};
+    static const char *const names[] = {"baseline", "avx2", "avx512", "vnni"};
     const char *wanted = g_getenv("FABRICINSPECT_CPU");
 
     if (!wanted)
-        return FAB_CPU_AVX512;
+        return FAB_CPU_VNNI;
     for (guint level = 0; level < G_N_ELEMENTS(names); level++)
         if (g_str_equal(wanted, names[level]))
             return level;
-    g_warning("FABRICINSPECT_CPU=%s is ignored: use baseline, avx2 or avx512", wanted);
-    return FAB_CPU_AVX512;
+    g_warning("FABRICINSPECT_CPU=%s is ignored: use baseline, avx2, avx512 or vnni", wanted);
+    return FAB_CPU_VNNI;
 }
 
 void fab_cpu_force(FabCpuLevel level)

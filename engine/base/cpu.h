@@ -10,6 +10,7 @@ typedef enum {
     FAB_CPU_BASELINE, /* SSE2, or NEON on Arm */
     FAB_CPU_AVX2,
     FAB_CPU_AVX512,
+    FAB_CPU_VNNI, /* AVX-512, with its products of bytes for the network */
 } FabCpuLevel;
 
 /* The best level that this CPU runs. */

@@ -48,9 +48,14 @@ INLINE void narrow_pair(const Row *row, const FabColumns *columns, const FabSums
 #if FAB_LANES == 16
     const FabSums shifts = *(const FabSums *)columns->shifts;
     /* The pack works within each quarter, so this puts one position in each half. */
-    __m512i addends = _mm512_permutexvar_epi64(
-        _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7),
-        _mm512_packs_epi32((__m512i)(sums[0] >> shifts), (__m512i)(sums[1] >> shifts)));
+#ifdef __AVX512VNNI__ /* and its channels in the order that add_regrouped() reads */
+    const FabPairs order = {0, 4, 1, 5, 8, 12, 9, 13, 2, 6, 3, 7, 10, 14, 11, 15};
+#else
+    const FabPairs order = {0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15};
+#endif
+    __m512i addends =
+        _mm512_permutexvar_epi32((__m512i)order, _mm512_packs_epi32((__m512i)(sums[0] >> shifts),
+                                                                    (__m512i)(sums[1] >> shifts)));
 
     if (row->add)
         addends = _mm512_adds_epi16(
@@ -128,14 +133,20 @@ INLINE void finish_tile(const Row *row, const FabColumns *columns, const FabSums
     }
 }
 
+INLINE Halves spread_four(const guint8 *bytes)
+{
+    gint32 four = 0;
+
+    memcpy(&four, bytes, sizeof four);
+    return (Halves)(four + (FabSums){});
+}
+
 INLINE void add_step(const guint8 *in, gssize pitch, const Halves *weights, int count,
                      gboolean first, Halves *halves)
 {
     UNROLLED for (int m = 0; m < count; m++)
     {
-        gint32 four = 0;
-        memcpy(&four, in + m * pitch, sizeof four);
-        const Halves bytes = (Halves)(four + (FabSums){});
+        const Halves bytes = spread_four(in + m * pitch);
         UNROLLED for (int v = 0; v < VECTORS; v++)
         {
             const Halves product = multiply_bytes(bytes, weights[v]);
@@ -154,11 +165,40 @@ typedef struct {
     int steps;    /* in all */
 } Shape;
 
+#ifdef __AVX512VNNI__
+/* One instruction adds all four products of a step. So even steps have the bytes of one sum, and
+ * odd steps those of the other. */
+INLINE void add_regrouped(const guint8 *in, const int *offsets, int steps, const Halves *weights,
+                          FabPairs gains, Shape tile, FabSums *sums)
+{
+    const FabPairs apart[] = {gains & 0xffff, gains >> 16};
+    __m512i halves[2][TILE] = {};
+
+    UNROLLED for (int step = 0; step < FAB_GROUP_STEPS; step++)
+        UNROLLED for (int m = 0; m < tile.positions; m++) if (step < steps) halves[step % 2][m] =
+            _mm512_dpbusd_epi32(halves[step % 2][m],
+                                (__m512i)spread_four(in + offsets[step] + m * tile.pitch),
+                                (__m512i)weights[step]);
+    UNROLLED for (int i = 0; i < 2 * tile.positions; i++) sums[i / 2] =
+        (FabSums)_mm512_dpwssd_epi32((__m512i)sums[i / 2], halves[i % 2][i / 2],
+                                     (__m512i)apart[i % 2]);
+}
+#define IS_REGROUPED(tile) ((tile).pitch >= COLUMNS) /* the image has no channels to order */
+#else
+#define IS_REGROUPED(tile) FALSE
+#endif
+
 INLINE void add_group(const guint8 *in, const int *offsets, int steps, const Halves *weights,
                       const FabPairs *gains, Shape tile, FabSums *sums)
 {
     Halves halves[TILE * VECTORS] = {};
 
+#ifdef __AVX512VNNI__
+    if (IS_REGROUPED(tile)) {
+        add_regrouped(in, offsets, steps, weights, *gains, tile, sums);
+        return;
+    }
+#endif
     UNROLLED for (int step = 0; step < FAB_GROUP_STEPS; step++) if (step < steps)
         add_step(in + offsets[step], tile.pitch, weights + step * VECTORS, tile.positions,
                  step == 0, halves);
@@ -173,7 +213,8 @@ INLINE int convolve_tiles(Row row, int first, Shape tile)
 
     for (int c = 0; c < row.layer.channels; c += COLUMNS) {
         const FabColumns *columns = &row.rounded->columns[c / COLUMNS];
-        const Halves *weights = (const Halves *)columns->weights;
+        const Halves *weights =
+            (const Halves *)(IS_REGROUPED(tile) ? columns->regrouped : columns->weights);
         const FabPairs *gains = (const FabPairs *)columns->gains;
         for (x = first; x + tile.positions <= row.width; x += tile.positions) {
             FabSums sums[TILE * VECTORS];

@@ -86,9 +86,8 @@ static void run_row(const FabModel *model, int i, const FabRaster *rasters, int 
     else if (layer->kind == FAB_LAYER_ENLARGE)
         resample->enlarge(in, y, out);
     else
-        FAB_CPU_PICK(fab_convolver)
-            ->run(layer, model->rounded[i], in, y,
-                  layer->add ? fab_raster_at(&rasters[layer->add], 0, y) : NULL, out);
+        fab_convolver()->run(layer, model->rounded[i], in, y,
+                             layer->add ? fab_raster_at(&rasters[layer->add], 0, y) : NULL, out);
 }
 
 static void run_band(gpointer data, int band, int worker)

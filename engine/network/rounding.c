@@ -203,7 +203,9 @@ static void round_group(Job *job, const Group *group, Root root, int c)
     while (make_room(whole, group->count, gains));
     for (int k = 0; k < group->count; k++) {
         const double weight = whole[k] * gains[half_of(k)];
-        to->weights[(group->first + k) / 4][own][k % 4] = (gint8)whole[k];
+        const int step = (group->first + k) / 4;
+        to->weights[step][own][k % 4] = (gint8)whole[k];
+        to->regrouped[step / 2 * 2 + half_of(k)][own][step % 2 * 2 + k % 2] = (gint8)whole[k];
         to->gains[group->first / GROUP_BYTES][own][half_of(k)] = (gint16)gains[half_of(k)];
         /* The bias takes up what the rounding does to an average input. */
         job->biases[c] += (weights[k] / scale - weight) * group->means[k] - weight * zero;
@@ -213,17 +215,19 @@ static void round_group(Job *job, const Group *group, Root root, int c)
 /* In one block of memory. */
 static FabRounded *allocate(const FabLayer *layer, int runs, int steps_a_run)
 {
-    const int blocks = layer->channels / FAB_ROUNDED_COLUMNS, steps = runs * steps_a_run;
-    const gsize line = 4 * FAB_ROUNDED_COLUMNS, groups = fab_divide_up(steps, FAB_GROUP_STEPS);
-    FabRounded *rounded = g_aligned_alloc0(1, sizeof *rounded + blocks * (steps + groups) * line,
-                                           alignof(FabRounded));
+    const int blocks = layer->channels / FAB_ROUNDED_COLUMNS;
+    const int steps = fab_round_up(runs * steps_a_run, 2);
+    const gsize line = 4 * FAB_ROUNDED_COLUMNS;
+    const gsize size = (2 * steps + fab_divide_up(steps, FAB_GROUP_STEPS)) * line;
+    FabRounded *rounded = g_aligned_alloc0(1, sizeof *rounded + blocks * size, alignof(FabRounded));
     char *next = (char *)(rounded + 1);
 
     rounded->runs = runs;
     rounded->steps_a_run = steps_a_run;
-    for (int block = 0; block < blocks; block++, next += (steps + groups) * line) {
+    for (int block = 0; block < blocks; block++, next += size) {
         rounded->columns[block].weights = (void *)next;
-        rounded->columns[block].gains = (void *)(next + steps * line);
+        rounded->columns[block].regrouped = (void *)(next + steps * line);
+        rounded->columns[block].gains = (void *)(next + 2 * steps * line);
     }
     return rounded;
 }

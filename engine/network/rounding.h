@@ -18,7 +18,10 @@ typedef struct {
     gint32 shifts[FAB_ROUNDED_COLUMNS];       /* to the right, from a sum to an addend's units */
     float scales[FAB_ROUNDED_COLUMNS];        /* or from a sum to a feature */
     gint8 (*weights)[FAB_ROUNDED_COLUMNS][4]; /* for each step */
-    gint16 (*gains)[FAB_ROUNDED_COLUMNS][2];  /* for each group */
+    /* The same, but of each two steps the first has one sum's weights, and the second the other's.
+     */
+    gint8 (*regrouped)[FAB_ROUNDED_COLUMNS][4];
+    gint16 (*gains)[FAB_ROUNDED_COLUMNS][2]; /* for each group */
 } FabColumns;
 
 /* Each row of the kernel is a run of steps. At a stride of 2, two rows make one run, in which their

@@ -177,7 +177,7 @@ class Benchmark:
 
     def cpus(self) -> None:
         heading("The chain at 1080p, by CPU level", "Mpx/s", "x ResNet")
-        cases = [Case(self.clip(HD), cpu=cpu) for cpu in ("baseline", "avx2", "avx512")]
+        cases = [Case(self.clip(HD), cpu=cpu) for cpu in ("baseline", "avx2", "avx512", "vnni")]
         for case, rate in zip(cases, self.rates(cases), strict=True):
             row(f"at most {case.cpu}", self.rate(rate))
 

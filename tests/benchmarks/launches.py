@@ -105,7 +105,7 @@ class Case:
     before: str = ""
     after: str = SINK
     copies: int = 1  # of the whole pipeline, in one process
-    cpu: str = "avx512"  # the highest level allowed
+    cpu: str = "vnni"  # the highest level allowed
     recipe: Path | None = None
 
     def description(self, frames: int) -> str:

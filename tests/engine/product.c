@@ -75,7 +75,7 @@ END_TEST
 
 START_TEST(the_environment_picks_the_level)
 {
-    const char *const names[] = {"baseline", "avx2", "avx512"};
+    const char *const names[] = {"baseline", "avx2", "avx512", "vnni"};
     g_setenv("FABRICINSPECT_CPU", names[_i], TRUE);
     ck_assert_int_eq(fab_cpu_level(), _i);
 }
