@@ -72,6 +72,25 @@ START_TEST(flaws_are_left_out_and_shown)
 }
 END_TEST
 
+/* A dark mark over the middle of a light motif is like the ground, and the rest of the motif is
+ * not. */
+START_TEST(an_outline_holds_a_mark_that_hides_a_motif)
+{
+    const FabSimulatorSettings cloth = cloth_of(2);
+    g_autoptr(Rig) teacher = rig_new(NULL);
+    g_autoptr(FabRecipe) recipe = rig_learn_cloth(teacher, &cloth, FAB_LEARNER_MIN_FRAMES);
+    g_autoptr(Rig) rig = rig_new(recipe);
+    g_autoptr(Frame) clean = frame_weave(&cloth, 20);
+
+    for (int i = 0; i < 25; i++) {
+        const FabBox mark = {296 + i % 5 * 2, 96 + i / 5 * 2, 14, 14};
+        g_autoptr(Frame) frame = frame_copy(clean);
+        frame_paint(frame, mark, 0.2, 0, 0);
+        ck_assert_int_gt(marked_within(rig_inspect(rig, &frame->image), mark), 14 * 14 / 4);
+    }
+}
+END_TEST
+
 /* One stray frame is left out. With as many of each, neither is the article. */
 START_TEST(another_article_is_left_out_or_refused)
 {
@@ -254,6 +273,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, an_outline_holds_a_mark_that_hides_a_motif);
     tcase_add_loop_test(tests, flaws_are_left_out_and_shown, 0, CLOTHS);
     tcase_add_loop_test(tests, another_article_is_left_out_or_refused, 0, 2 * CLOTHS);
     tcase_add_test(tests, a_burnt_out_frame_is_refused);

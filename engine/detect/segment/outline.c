@@ -5,8 +5,10 @@
 
 #include <math.h>
 
-#define WIDER 0.7F     /* of the level */
-#define SURROUNDINGS 8 /* pixels */
+#define WIDER 0.7F         /* of the level */
+#define CORE 0.7F          /* of the peak */
+#define LEAST_OF_CORE 0.1F /* a thread fills little of its own */
+#define SURROUNDINGS 8     /* pixels */
 
 /* A pixel may belong to the region if one of the blocks that it is mixed from does. */
 static void find_members(const FabRegions *regions, int label, int x, int y, int count,
@@ -115,6 +117,21 @@ static void crop_mask(FabDefect *defect, const guint8 *marks, FabBox within)
                marks + (box.y - within.y + y) * within.width + box.x - within.x, box.width);
 }
 
+/* Where a defect hides a motif, its copies may be of the ground. Then only what is left of the
+ * motif differs from them, and the defect itself does not. */
+static gboolean holds_core(const FabOutliner *outliner, const FabRegion *region, FabBox box,
+                           const guint8 *marks, guint8 *core)
+{
+    int all = 0, shared = 0;
+
+    mark(outliner, region->label, CORE * region->peak, box, core);
+    for (int i = 0; i < box.width * box.height; i++) {
+        all += core[i] & 1;
+        shared += core[i] & marks[i] & 1;
+    }
+    return (float)shared > LEAST_OF_CORE * (float)all;
+}
+
 gboolean fab_outline(FabOutliner *outliner, const FabRegion *region, float level, FabDefect *defect)
 {
     const FabBox cloth = outliner->saliency->cloth;
@@ -123,7 +140,7 @@ gboolean fab_outline(FabOutliner *outliner, const FabRegion *region, float level
                  region->box.width * FAB_BLOCK, region->box.height * FAB_BLOCK},
         SURROUNDINGS, cloth);
     const int area = box.width * box.height;
-    guint8 *marks = fab_scratch_get(outliner->marks, area);
+    guint8 *marks = fab_scratch_get(outliner->marks, 2 * (gsize)area);
 
     /* The pixels choose from a wider area than the saliency would. */
     gboolean refined = area <= outliner->to_refine && fab_step_is_on(FAB_STEP_REFINE);
@@ -131,7 +148,8 @@ gboolean fab_outline(FabOutliner *outliner, const FabRegion *region, float level
         outliner->to_refine -= area;
         mark(outliner, region->label, WIDER * level, box, marks);
         refined = memchr(marks, 255, area) &&
-                  fab_refine_outline(outliner->image, cloth, box, marks, outliner->work);
+                  fab_refine_outline(outliner->image, cloth, box, marks, outliner->work) &&
+                  holds_core(outliner, region, box, marks, marks + area);
     }
     if (!refined)
         mark(outliner, region->label, level, box, marks);
